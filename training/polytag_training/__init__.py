@@ -1,0 +1,1 @@
+"""Offline training for polytag: corpora, the PyTorch network, distillation and export."""

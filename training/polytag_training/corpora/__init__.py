@@ -1,0 +1,1 @@
+"""Readers for annotated corpora, and the one shape that they all produce."""
