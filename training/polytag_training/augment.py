@@ -1,0 +1,114 @@
+"""Rewrites training text the ways that people type it."""
+
+from collections.abc import Iterator
+from random import Random
+
+import msgspec
+from msgspec.structs import replace
+
+from polytag_training.examples import Passage, Sentence
+
+_FINAL_MARKS = {".", "?", "!"}
+_HEAD_TAGS = {
+    "NN": "NOUN",
+    "NNS": "NOUN",
+    "NNP": "PROPN",
+    "NNPS": "PROPN",
+    "JJ": "ADJ",
+    "CD": "NUM",
+}
+
+
+class Augmentation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The chance of each change, for a passage."""
+
+    sentences_alone: float = 0.3
+    unknown_spacing: float = 0.1  # and most sentences read alone, as a caller's tokens are
+    lower_case: float = 0.08
+    upper_case: float = 0.015
+    no_final_mark: float = 0.06
+    unsplit_hyphens: float = 0.25
+
+
+def augment(passage: Passage, chances: Augmentation, random: Random) -> Iterator[Passage]:
+    is_alone = random.random() < chances.sentences_alone
+    for part in [[sentence] for sentence in passage] if is_alone else [passage]:
+        case = random.random()
+        if case < chances.lower_case + chances.upper_case:
+            change = str.lower if case < chances.lower_case else str.upper
+            part = [replace(s, words=list(map(change, s.words))) for s in part]
+        if random.random() < chances.no_final_mark:
+            part = [drop_final_mark(s) if random.random() < 0.6 else s for s in part]
+        if random.random() < chances.unsplit_hyphens:
+            part = list(map(join_hyphens, part))
+        if random.random() < (0.8 if is_alone else chances.unknown_spacing):
+            part = [replace(sentence, spaces=None) for sentence in part]
+        yield part
+
+
+def drop_final_mark(sentence: Sentence) -> Sentence:
+    n_words = len(sentence.words)
+    if n_words < 2 or sentence.words[-1] not in _FINAL_MARKS:
+        return sentence
+    shorter = sentence.select(range(n_words - 1))
+    if "end" in sentence.layers:
+        shorter.layers["end"][-1] = sentence.layers["end"][-1]
+    return shorter
+
+
+def join_hyphens(sentence: Sentence) -> Sentence:
+    """Make `well - known` one token, tagged as the Penn Treebank would.
+
+    A teacher's labels cannot be merged like this; it is shown joined words to label instead.
+    """
+    words, layers = list(sentence.words), sentence.layers
+    if "-" not in words or not all(isinstance(labels, list) for labels in layers.values()):
+        return sentence
+    layers = {name: list(labels) for name, labels in layers.items()}
+    joined: set[int] = set()
+    dropped: set[int] = set()
+    for start, end in _compounds(sentence):
+        words[start] = "".join(words[start:end])
+        joined.update(range(start, end))
+        dropped.update(range(start + 1, end))
+        labels = {"relation": "", "predicate": "no", "lemma": ""}
+        if "xpos" in layers:
+            tag = _compound_tag(layers["xpos"], start, end)
+            labels |= {"xpos": tag, "upos": _HEAD_TAGS.get(tag, "")}
+        if "end" in layers:
+            labels["end"] = layers["end"][end - 1]
+        for name in labels.keys() & layers.keys():
+            layers[name][start] = labels[name]
+    frames = [frame for frame in sentence.frames if frame.token not in joined]
+    kept = [i for i in range(len(words)) if i not in dropped]
+    return Sentence(words, layers, frames, sentence.spaces).select(kept)
+
+
+def _compounds(sentence: Sentence) -> Iterator[tuple[int, int]]:
+    words, spaces, tags = sentence.words, sentence.spaces, sentence.layers.get("xpos")
+
+    def links(i: int) -> bool:
+        if words[i : i + 1] != ["-"] or i + 1 == len(words):
+            return False
+        is_tight = not (spaces[i] or spaces[i + 1]) if spaces else bool(tags and tags[i] == "HYPH")
+        return is_tight and words[i - 1][-1].isalnum() and words[i + 1][0].isalnum()
+
+    start = 0
+    while start < len(words):
+        end = start + 1
+        while links(end):
+            end += 2
+        if end > start + 1:
+            yield start, end
+        start = end
+
+
+def _compound_tag(tags: list[str], start: int, end: int) -> str:
+    parts, following = tags[start:end:2], "".join(tags[end : end + 1])
+    if all(tag.startswith("NNP") for tag in parts) or set(parts) == {"CD"}:
+        return parts[-1]
+    if following.startswith(("NN", "JJ")) or parts[-1].startswith(("JJ", "VBN", "VBD")):
+        return "JJ"
+    if parts[0] == "IN":
+        return ""
+    return parts[-1] if parts[-1].startswith("NN") else "NN" if parts[-1] == "RP" else ""

@@ -1,0 +1,82 @@
+"""The data of a run: several corpora, each passed over some number of times, in rounds."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from random import Random
+
+from msgspec.structs import replace
+
+from polytag_training.augment import augment
+from polytag_training.corpora.entities import compatible_entities, plain_entities
+from polytag_training.distil.shards import read_shard
+from polytag_training.examples import Passage, count_words, sentences_of
+from polytag_training.recipe import Recipe
+from polytag_training.workspace import Workspace
+
+TEACHER_LABELLED = "teacher"  # the name in a recipe of the text that the teacher labelled
+
+_LONGEST_PASSAGE = 120  # words; a longer paragraph is cut between sentences
+
+
+class Mixture:
+    """`shards` load on demand, since teacher-labelled text does not fit in memory at once."""
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        corpora: Mapping[str, Sequence[Passage]],
+        shards: Sequence[Callable[[], list[Passage]]] = (),
+    ) -> None:
+        self.recipe = recipe
+        self.corpora = {name: list(_shorten(passages)) for name, passages in corpora.items()}
+        self.shards = shards
+        entities = plain_entities if recipe.entity_types == 3 else compatible_entities
+        for passages in self.corpora.values():
+            for sentence in sentences_of(passages):
+                if "name" in sentence.layers:
+                    sentence.layers["ner"] = entities(sentence)
+                elif recipe.entity_types == 3:
+                    sentence.layers.pop("ner", None)  # model-labelled, in all 18 types
+
+    @classmethod
+    def from_workspace(cls, recipe: Recipe, workspace: Workspace) -> "Mixture":
+        names = [name for name, passes in recipe.passes.items() if passes]
+        corpora = {name: workspace.corpus(name) for name in names if name != TEACHER_LABELLED}
+        paths = workspace.shard_files() if TEACHER_LABELLED in names else []
+        if paths:
+            labels = json.loads(workspace.shard_labels.read_text())
+            recipe = replace(recipe, network=replace(recipe.network, labels=labels))
+        return cls(recipe, corpora, [partial(read_shard, path) for path in paths])
+
+    def round(self, number: int) -> list[Passage]:
+        """The same shuffled and augmented passages each time that it is asked for."""
+        passages = []
+        for name, corpus in self.corpora.items():
+            passages += [corpus[i] for i in self._share(name, len(corpus), number)]
+        if self.shards:
+            for i in self._share(TEACHER_LABELLED, len(self.shards), number):
+                passages += self.shards[i]()
+        random = Random(f"{self.recipe.seed} {number}")
+        passages = [part for p in passages for part in augment(p, self.recipe.augmentation, random)]
+        random.shuffle(passages)
+        return passages
+
+    def _share(self, name: str, size: int, number: int) -> Iterator[int]:
+        """This round's stretch of an endless series of shuffles."""
+        per_round = size * self.recipe.passes[name] / self.recipe.n_rounds
+        start, end = round(number * per_round), round((number + 1) * per_round)
+        for epoch in range(start // size, end // size + 1) if size else ():
+            order = Random(f"{self.recipe.seed} {name} {epoch}").sample(range(size), size)
+            yield from order[max(0, start - epoch * size) : end - epoch * size]
+
+
+def _shorten(passages: Sequence[Passage]) -> Iterator[Passage]:
+    for passage in passages:
+        part: Passage = []
+        for sentence in passage:
+            if part and count_words([*part, sentence]) > _LONGEST_PASSAGE:
+                yield part
+                part = []
+            part.append(sentence)
+        yield part

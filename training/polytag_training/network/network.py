@@ -1,0 +1,80 @@
+"""One encoder and a head for each task."""
+
+import torch
+from msgspec.structs import replace
+from torch import Tensor, nn
+
+from polytag.layout import Inputs
+from polytag.lexicon import Lexicon
+from polytag_training.network.encoder import Encoder
+from polytag_training.network.heads import RoleHead, RolesetHead, TokenHead
+from polytag_training.network.layers import TensorInputs
+from polytag_training.network.settings import HeadSettings, NetworkSettings, StackSettings
+from polytag_training.network.transformer import TransformerEncoder
+from polytag_training.tasks import task_named
+
+HINT_WIDTH = 96  # principal components of the teacher's states that a student imitates
+
+# Heads that are parts of one task, and so read the same tower when towers are not shared.
+_PART_OF = {"predicate": "srl", "roleset": "srl"}
+
+
+class Network(nn.Module):
+    def __init__(self, settings: NetworkSettings, lexicon: Lexicon) -> None:
+        super().__init__()
+        self.settings = settings
+        self.lexicon = lexicon
+        self.tasks = {name: task_named(name) for name in settings.heads}
+        self._towers = sorted({self._tower_of(name) for name in self.tasks})
+        self.encoder = (
+            TransformerEncoder(settings)
+            if settings.transformer
+            else Encoder(lexicon.featurizer.table_sizes, settings, len(self._towers))
+        )
+        self.dropout = nn.Dropout(settings.dropout)
+        # A prefix keeps a user's task from clashing with an attribute, such as `items`.
+        self._heads = nn.ModuleDict(
+            {f"of_{name}": self._build_head(name, head) for name, head in settings.heads.items()}
+        )
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def head(self, name: str) -> nn.Module:
+        return self._heads[f"of_{name}"]
+
+    def encode(self, inputs: Inputs) -> Tensor:
+        return self.dropout(self.encoder(TensorInputs(inputs, self.device))["states"])
+
+    def read(self, name: str, states: Tensor, inputs: Inputs) -> dict[str, Tensor]:
+        """Run one head on the encoder's states."""
+        if len(self._towers) > 1:
+            states = states.split(self.encoder.width, 1)[self._towers.index(self._tower_of(name))]
+        return self.head(name)(TensorInputs(inputs, self.device, states=states))
+
+    def _tower_of(self, name: str) -> str:
+        return _PART_OF.get(name, name) if self.settings.sharing == "tables" else ""
+
+    def _build_head(self, name: str, settings: HeadSettings) -> nn.Module:
+        task, labels = self.tasks[name], self.settings.labels
+        width, dropout = self.encoder.width, self.settings.dropout
+        whole_sentence = self.settings.context == "sentence"
+        if not whole_sentence:
+            dilations = (1,) * min(len(settings.dilations), self.settings.window // 2)
+            settings = replace(settings, dilations=dilations, sentence=StackSettings())
+        match task.kind:
+            case "roles":
+                return RoleHead(width, len(labels["role"]), settings, dropout, whole_sentence)
+            case "rolesets":
+                table = self.lexicon.rolesets
+                return RolesetHead(width, len(table.rolesets), table.n_kinds, settings.width)
+            case "fluency":
+                return TokenHead(width, {"fluency": 1}, settings, dropout)
+            case "hint":
+                return TokenHead(width, {"hint": HINT_WIDTH}, settings, dropout)
+            case "similar":
+                return nn.Linear(self.settings.table_widths[0], settings.width, bias=False)
+            case _:
+                sizes = {layer: len(labels[layer]) for layer in task.layers}
+                return TokenHead(width, sizes, settings, dropout)

@@ -1,0 +1,1 @@
+"""Scores for a model, always measured through the serving code."""
