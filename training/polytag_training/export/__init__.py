@@ -1,0 +1,1 @@
+"""From a PyTorch network to an int8 ONNX bundle, and back."""
