@@ -1,0 +1,1 @@
+"""Turning unlabelled text into model-labelled training data."""

@@ -1,0 +1,73 @@
+"""Entity labels of all 18 OntoNotes types, from a spaCy model, for the teacher to learn from."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from polytag_training.distil.texts import Paragraph, SourceWeights, sample_paragraphs, shards
+from polytag_training.examples import (
+    Passage,
+    read_passages,
+    text_of,
+    tokenized,
+    write_passages,
+)
+from polytag_training.workspace import Workspace
+
+SHARD_WORDS = 20_000
+
+
+def label_entities(
+    workspace: Workspace, folder: Path, weights: SourceWeights, *, model: str, n_words: int
+) -> None:
+    """Write the corpus `entities`, and label the treebanks that have no gold names.
+
+    Finished files are kept, so a run that was stopped goes on where it was.
+    """
+    import spacy
+    from thinc.api import prefer_gpu
+
+    prefer_gpu()
+    nlp = spacy.load(model)
+    nlp.select_pipes(enable=[name for name in ("transformer", "ner") if name in nlp.pipe_names])
+
+    held_out = shards(sample_paragraphs(folder, weights.edited, held_out=True), 2 * SHARD_WORDS)
+    work = list(zip(("entities.dev", "entities.test"), held_out, strict=False))
+    training = shards(sample_paragraphs(folder, weights.entities), SHARD_WORDS)
+    names = (f"entities.train.{number:04}" for number in range(max(1, n_words // SHARD_WORDS)))
+    for name, shard in tqdm([*work, *zip(names, training, strict=False)], "text", disable=None):
+        if not workspace.corpus_file(name).exists():
+            write_passages(workspace.corpus_file(name), _label(nlp, _passages(shard)))
+
+    treebanks = [*workspace.folder.glob("corpora/gum.train*"), workspace.corpus_file("masc.train")]
+    for path in tqdm([path for path in treebanks if path.exists()], "treebanks", disable=None):
+        passages = read_passages(path)
+        if "ner" not in passages[0][0].layers:
+            write_passages(path, _label(nlp, passages))
+
+
+def add_entities(passage: Passage, entities: Iterable[tuple[int, int, str]]) -> None:
+    """Put spans of characters on the tokens. Where they do not fit, the label is left unknown."""
+    _, offsets = text_of(passage)
+    tags = ["O"] * len(offsets)
+    for start, end, label in entities:
+        inside = [i for i, (first, last) in enumerate(offsets) if first < end and last > start]
+        fits = bool(inside) and offsets[inside[0]][0] == start and offsets[inside[-1]][1] - end < 2
+        for i in inside:
+            tags[i] = f"{'B' if i == inside[0] else 'I'}-{label}" if fits else ""
+    for sentence in passage:
+        sentence.layers["ner"], tags = tags[: len(sentence.words)], tags[len(sentence.words) :]
+
+
+def _passages(paragraphs: Sequence[Paragraph]) -> list[Passage]:
+    return [[sentence] for p in paragraphs if (sentence := tokenized(p.text)).words]
+
+
+def _label(nlp: Any, passages: list[Passage]) -> list[Passage]:
+    by_length = sorted(passages, key=lambda passage: len(text_of(passage)[0]))
+    documents = nlp.pipe((text_of(passage)[0] for passage in by_length), batch_size=16)
+    for passage, document in zip(by_length, documents, strict=True):
+        add_entities(passage, [(e.start_char, e.end_char, e.label_) for e in document.ents])
+    return passages

@@ -1,0 +1,73 @@
+"""The `label` step: the teacher labels a sample of text, one file at a time."""
+
+import json
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from tqdm import tqdm
+
+from polytag.bundle import Model
+from polytag_training.augment import join_hyphens
+from polytag_training.distil.labeller import Labeller
+from polytag_training.distil.shards import write_shard
+from polytag_training.distil.texts import Paragraph, SourceWeights, sample_paragraphs, shards
+from polytag_training.errors import DataError
+from polytag_training.examples import Passage, tokenized
+from polytag_training.files import atomic
+from polytag_training.losses import HINT_SCALE
+from polytag_training.network.network import HINT_WIDTH
+from polytag_training.workspace import Workspace
+
+SHARD_WORDS = 50_000
+
+_UNSPLIT_HYPHENS = 0.2  # of paragraphs
+_GROUPS_FOR_HINTS = 20
+
+
+def label_text(
+    workspace: Workspace, teacher: Model, folder: Path, weights: SourceWeights, n_words: int
+) -> None:
+    """Finished files are kept, so a run that was stopped, or asked for more, goes on from them."""
+    paragraphs = sample_paragraphs(folder, weights.teacher)
+    work = list(islice(shards(paragraphs, SHARD_WORDS), max(1, n_words // SHARD_WORDS)))
+    if not work:
+        raise DataError(f"{folder} holds no text in .txt, .jsonl or .jsonl.xz files.")
+    with atomic(workspace.shard_labels) as partial:
+        partial.write_text(json.dumps(teacher.manifest.labels))
+    labeller = Labeller(teacher, _hint(workspace, Labeller(teacher), _passages(work[0], 0)))
+    todo = [number for number in range(len(work)) if not workspace.shard_file(number).exists()]
+    for number in tqdm(todo, "files", disable=None):
+        groups = tqdm(labeller.groups(_passages(work[number], number)), leave=False, disable=None)
+        labelled = [each for group in groups for each in labeller.label(group, find_sentences=True)]
+        write_shard(workspace.shard_file(number), labelled)
+
+
+def _passages(paragraphs: Sequence[Paragraph], seed: int) -> list[Passage]:
+    random = Random(seed)
+    sentences = (tokenized(paragraph.text) for paragraph in paragraphs)
+    return [
+        [join_hyphens(sentence) if random.random() < _UNSPLIT_HYPHENS else sentence]
+        for sentence in sentences
+        if sentence.words
+    ]
+
+
+def _hint(
+    workspace: Workspace, labeller: Labeller, sample: list[Passage]
+) -> Callable[[np.ndarray], np.ndarray]:
+    """Project states on their principal components, partly whitened. All files share one fit."""
+    path = workspace.shard_file(0).with_name("hint.npy")
+    if not path.exists():
+        states = np.vstack(list(map(labeller.states, labeller.groups(sample)[:_GROUPS_FOR_HINTS])))
+        mean = states.mean(0)
+        _, spread, axes = np.linalg.svd(states - mean, full_matrices=False)
+        projection = np.zeros((states.shape[1], HINT_WIDTH), np.float32)
+        projection[:, : len(axes)] = (axes.T / np.sqrt(spread + 1e-6))[:, :HINT_WIDTH]
+        projection *= HINT_SCALE / ((states - mean) @ projection).std()
+        with atomic(path) as partial:
+            np.save(partial, np.vstack([mean @ projection, projection]))
+    fit = np.load(path)
+    return lambda states: np.rint(states @ fit[1:] - fit[0]).clip(-127, 127).astype(np.int8)
