@@ -1,0 +1,1 @@
+"""The `polytag` command: the HTTP service, and annotation of files."""

@@ -1,0 +1,1 @@
+"""The HTTP service: routes, then a queue, then inference threads."""

@@ -1,0 +1,118 @@
+"""What surrounds every route: a request id, a log line, metrics, CORS, the key and errors."""
+
+import logging
+import re
+from hmac import compare_digest
+from secrets import token_hex
+from time import perf_counter
+
+from starlette.datastructures import Headers
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from polytag import InputError, UnknownWordError
+from polytag_app.service.logs import logger
+from polytag_app.service.metrics import Metrics
+from polytag_app.service.problems import Kind, Problem
+
+CLIENT_GONE = 499  # never sent: it marks a request whose caller left, in logs and metrics
+
+_PROBES = {"/health", "/ready", "/metrics"}
+_PAGES = {"/", "/docs", "/openapi.json", "/static"}
+_ROUTES = _PROBES | _PAGES | {"/annotate", "/info", "/similar"}
+_REQUEST_ID = re.compile(r"[0-9a-fA-F-]{8,64}")
+
+
+def route_of(scope: Scope) -> str:
+    path: str = scope["path"]
+    return "/static" if path.startswith("/static/") else path if path in _ROUTES else "other"
+
+
+class Observer:
+    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+        self._app = app
+        self._metrics = metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        start, status, route = perf_counter(), CLIENT_GONE, route_of(scope)
+        offered = Headers(scope=scope).get("x-request-id", "")
+        request_id = scope["request_id"] = (
+            offered if _REQUEST_ID.fullmatch(offered) else token_hex(8)
+        )
+
+        async def send_with_id(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = scope["status"] = message["status"]
+                message["headers"] = [*message["headers"], (b"x-request-id", request_id.encode())]
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_with_id)
+        finally:
+            seconds = perf_counter() - start
+            self._metrics.requests.labels(route, status).inc()
+            self._metrics.durations.labels(route).observe(seconds)
+            fields = {"request_id": request_id, "route": route, "status": status}
+            fields["milliseconds"] = round(1000 * seconds, 1)
+            if kind := scope.get("problem"):
+                self._metrics.refusals.labels(kind.slug).inc()
+                fields["problem"] = kind.slug
+            level = logging.DEBUG if route in _PROBES else logging.INFO
+            logger.log(level, "request", extra={"fields": fields})
+
+
+class Guard:
+    """Checks the API key, and turns every exception into its problem."""
+
+    def __init__(self, app: ASGIApp, api_key: str | None) -> None:
+        self._app = app
+        self._api_key = api_key.strip().encode() if api_key else None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            self._check_key(scope)
+            return await self._app(scope, receive, send)
+        except ClientDisconnect:
+            return None
+        except Exception as error:
+            kind, response = _answer(error, scope)
+        if "status" not in scope:  # or else the reply has begun, and can only be cut off
+            scope["problem"] = kind
+            await response(scope, receive, send)
+
+    def _check_key(self, scope: Scope) -> None:
+        if self._api_key is None or route_of(scope) in _PROBES | _PAGES:
+            return
+        scheme, _, key = Headers(scope=scope).get("authorization", "").partition(" ")
+        is_right = compare_digest(key.strip().encode("latin-1"), self._api_key)
+        if scheme.lower() != "bearer" or not is_right:
+            detail = "Send this service's API key in the header `Authorization: Bearer KEY`."
+            raise Problem(Kind.UNAUTHORIZED, detail)
+
+
+class Cors(CORSMiddleware):
+    def preflight_response(self, request_headers: Headers) -> Response:
+        response = super().preflight_response(request_headers)
+        detail = "This origin, method or header is not allowed; see the `--cors-origin` option."
+        refusal = Problem(Kind.ORIGIN_NOT_ALLOWED, detail)
+        return response if response.status_code < 400 else refusal.response()
+
+
+def _answer(error: Exception, scope: Scope) -> tuple[Kind, Response]:
+    match error:
+        case Problem():
+            problem = error
+        case InputError():
+            problem = Problem(Kind.INVALID_REQUEST, str(error))
+        case UnknownWordError():
+            problem = Problem(Kind.UNKNOWN_WORD, str(error))
+        case _:
+            fields = {"request_id": scope["request_id"]}
+            logger.error("request failed", exc_info=error, extra={"fields": fields})
+            detail = "The service failed; report this with the reply's X-Request-ID header."
+            problem = Problem(Kind.INTERNAL_ERROR, detail)
+    error.__traceback__ = None  # its frames refer back to it, and they hold the request's body
+    return problem.kind, problem.response()

@@ -1,0 +1,63 @@
+"""The parts of the OpenAPI document that FastAPI cannot see: /annotate's bodies, and errors."""
+
+from typing import Any
+
+import msgspec
+from fastapi import FastAPI
+
+from polytag_app.service.engine import Engine
+from polytag_app.service.problems import MEDIA_TYPE, Kind, ProblemDetails
+from polytag_app.service.schemas import AnnotateReply, AnnotateRequest
+
+_REFERENCE = "#/components/schemas/{name}"
+
+
+def _content(media_type: str, shape: type) -> dict[str, Any]:
+    return {"content": {media_type: {"schema": {"$ref": _REFERENCE.format(name=shape.__name__)}}}}
+
+
+ANNOTATE_OPERATION = {
+    "requestBody": {"required": True, **_content("application/json", AnnotateRequest)},
+    "responses": {"200": _content("application/json", AnnotateReply)},
+}
+
+
+def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {
+        status: {
+            "description": " ".join(f"`{k.uri}`: {k.title}." for k in Kind if k.status == status),
+            **_content(MEDIA_TYPE, ProblemDetails),
+        }
+        for status in (*statuses, 500)
+    }
+
+
+def complete_openapi(app: FastAPI, engine: Engine) -> None:
+    """Add to the document when it is first asked for, which keeps it out of start-up."""
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        if app.openapi_schema:
+            return app.openapi_schema
+        document = generate()
+        request = AnnotateRequest.model_json_schema()
+        request["properties"]["tasks"]["anyOf"][0]["items"]["enum"] = engine.pipeline.tasks
+        sentence = request["properties"]["tokens"]["anyOf"][0]["items"]
+        sentence |= {"minItems": 1, "maxItems": engine.pipeline.longest}
+        sentence["items"]["minLength"] = 1
+        _, replies = msgspec.json.schema_components(
+            [AnnotateReply, ProblemDetails], ref_template=_REFERENCE
+        )
+        document["components"]["schemas"] |= replies | {"AnnotateRequest": request}
+        if engine.settings.api_key:
+            document["components"]["securitySchemes"] = {
+                "key": {"type": "http", "scheme": "bearer"}
+            }
+            for operation in (
+                each for path in document["paths"].values() for each in path.values()
+            ):
+                if "401" in operation["responses"]:
+                    operation["security"] = [{"key": []}]
+        return document
+
+    app.openapi = openapi  # type: ignore[method-assign]
