@@ -1,0 +1,3 @@
+from polytag_app.cli import main
+
+main(prog_name="polytag")

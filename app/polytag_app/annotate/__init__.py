@@ -1,0 +1,1 @@
+"""`polytag annotate`: files in, annotations out, in constant memory."""
