@@ -1,0 +1,117 @@
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+
+from benchmarks.service import POLYTAG
+from tests.checks import PROSE
+
+ANNOTATE = (*POLYTAG, "annotate")
+
+
+def run(*arguments, stdin=b""):
+    command = [*ANNOTATE, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, timeout=300)
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def results(*arguments, stdin=b""):
+    status, output, errors = run(*arguments, stdin=stdin)
+    assert (status, errors) == (0, "")
+    return [json.loads(line) for line in output.split("\n")[:-1]]
+
+
+def test_each_file_is_a_document(tagger, tmp_path):
+    texts = [PROSE.replace("\n", "\r\n"), "", " ".join(PROSE.split()) * 1500]
+    paths = [tmp_path / f"{i}.txt" for i in range(3)]
+    for path, text in zip(paths, texts, strict=True):
+        path.write_bytes(text.encode("utf-8-sig"))
+    assert results(*paths, "--tasks", "pos,ner") == [
+        each.to_dict() for each in tagger.pipe(texts, tasks=["pos", "ner"])
+    ]
+
+
+def test_lines_come_back_in_order_from_several_threads(tagger):
+    lines = [f"Line {i} was read." if i % 7 else "" for i in range(3000)]
+    found = results("--input", "lines", "--threads", 3, stdin="\r\n".join(lines).encode())
+    assert found == [each.to_dict() for each in tagger.pipe(lines)]
+
+
+def test_json_lines_keep_their_other_fields_to_the_letter(tagger, tmp_path):
+    path = tmp_path / "in.jsonl"
+    path.write_text('{"id": 1.10, "body": "Owls hunt.", "tags": [{"a": null}]}\n\n')
+    _, output, _ = run(path, "--text-field", "body")
+    assert output.startswith('{"id": 1.10, "body": "Owls hunt.", "tags": [{"a": null}],')
+    assert json.loads(output)["sentences"] == tagger.annotate("Owls hunt.").to_dict()["sentences"]
+
+
+def test_bad_lines_are_named_and_the_rest_are_done(tmp_path):
+    lines = [b'{"text": "a"}', b"{oops", b"[]", b'{"text": 3}', b'{"text": "caf\xe9"}']
+    lines += [b'{"text": "a", "sentences": 1}', b"[" * 100_000, b'{"text": "b"}']
+    path = tmp_path / "in.jsonl"
+    path.write_bytes(b"\n".join(lines))
+    status, output, errors = run(path)
+    assert status == 1
+    assert [json.loads(line)["text"] for line in output.splitlines()] == ["a", "b"]
+    assert [line.split(": ")[0] for line in errors.splitlines()] == [
+        f"{path}, line {number}" for number in range(2, 8)
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_other_encodings_are_refused(encoding):
+    status, output, errors = run(stdin="A caf\xe9.".encode(encoding))
+    assert (status, output) == (1, "")
+    assert "line 1: this is not UTF-8" in errors
+
+
+def test_allennlp_format(tagger):
+    expected = [sentence.to_allennlp() for sentence in tagger.annotate(PROSE).sentences]
+    assert results("--format", "allennlp", stdin=PROSE.encode()) == expected
+
+
+def test_a_terminal_gets_a_table_with_markup_left_alone():
+    ours, theirs = pty.openpty()
+    text = b"Maria sold the [bold]boat\x1b]0;x."
+    subprocess.run(ANNOTATE, input=text, stdout=theirs, check=True, timeout=120)
+    os.close(theirs)
+    shown = os.read(ours, 100_000).decode()
+    os.close(ours)
+    assert all(each in shown for each in ("NNP", "sell.01", "Seller", "bold"))
+    assert "\x1b]" not in shown
+
+
+def test_a_line_is_answered_without_waiting_for_the_next():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*ANNOTATE, "--input", "lines"], text=True, **pipes) as child:
+        for text in "Owls hunt.", "Bees hum.":
+            print(text, file=child.stdin, flush=True)
+            assert json.loads(child.stdout.readline())["sentences"][0]["text"] == text
+
+
+def test_a_closed_pipe_ends_quietly(tmp_path):
+    path = tmp_path / "in.txt"
+    path.write_text(f"{PROSE}\n\n" * 2000)
+    with subprocess.Popen(
+        [*ANNOTATE, path], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as child:
+        assert child.stdout.read(1) == b"{"
+        child.stdout.close()
+        assert child.stderr.read() == b""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.txt"], "absent.txt"),
+        (["--tasks", "parse"], "choose from"),
+        (["--format", "allennlp", "--tasks", "pos"], "must include srl"),
+    ],
+)
+def test_mistakes_get_a_plain_message(arguments, message):
+    status, _, errors = run(*arguments)
+    assert status
+    assert message in errors
+    assert "Traceback" not in errors

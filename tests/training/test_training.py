@@ -1,0 +1,108 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+
+from benchmarks.service import Service
+from polytag import Tagger, UnknownWordError
+from polytag.bundle import Bundle
+from polytag.pipeline import Pipeline
+from polytag.sources import make_source
+from polytag_training import loop
+from polytag_training.checkpoints import load_checkpoint
+from polytag_training.export.bundles import load_network
+from polytag_training.live import LiveModel
+from polytag_training.scoring.evaluate import run
+from tests.training import corpus
+
+
+def weights(work, name):
+    return load_checkpoint(work / "runs" / f"{name}.pt")[0].state_dict()
+
+
+def test_a_trained_bundle_learns_every_task(cli, bundle, work):
+    output = cli("evaluate", "ewt.test", "--model", bundle, "--work", work, "--json")
+    scores = json.loads(output)["ewt.test"]
+    for name in "xpos", "upos", "lemma", "chunk", "names", "srl", "rolesets", "tokens", "sentences":
+        assert scores[name] > 90, name
+    assert scores["fluency"] > 70
+
+
+def test_a_trained_bundle_is_served(bundle):
+    with Service("--model", bundle) as service:
+        [document] = service.annotate(text="Ada bought the drum.", tasks=["srl", "fluency"])
+        similar = service.client.get("/similar", params={"word": "Quito", "limit": 3}).json()
+        assert service.client.get("/similar", params={"word": "zzz"}).status_code == 404
+    [sentence] = document["sentences"]
+    assert sentence["frames"][0]["arguments"][0]["meaning"] == "one who does buy"
+    assert isinstance(sentence["fluency"], float)
+    assert {each["word"].title() for each in similar["similar"]} == set(corpus.PLACES) - {"Quito"}
+    with pytest.raises(UnknownWordError):
+        Tagger(bundle).similar("zzz")
+
+
+@pytest.mark.parametrize("origin", ["checkpoint", "bundle"])
+def test_onnx_agrees_with_pytorch(bundle, work, origin):
+    """Holds for the network that was exported, and for the one that is loaded back."""
+    exported = Bundle(bundle)
+    network = (
+        load_network(exported) if origin == "bundle" else load_checkpoint(work / "runs/tiny.pt")[0]
+    )
+    outputs = []
+    for model in exported, LiveModel(network):
+        seen = {}
+
+        def record(name, inputs, run=model.run, seen=seen):
+            result = run(name, inputs)
+            seen.update({key: value.copy() for key, value in result.items()})
+            return result
+
+        model.run = record
+        pipeline = Pipeline(model)
+        list(run(pipeline, [make_source(corpus.raw_text(1, 20))], pipeline.tasks))
+        outputs.append(seen)
+    for name in "end", "xpos", "upos", "chunk", "ner", "predicate", "role":
+        np.testing.assert_allclose(outputs[0][name], outputs[1][name], atol=0.05, err_msg=name)
+    for name in "roleset", "fluency":
+        assert np.corrcoef(outputs[0][name].ravel(), outputs[1][name].ravel())[0, 1] > 0.99
+
+
+def test_a_stopped_run_goes_on_to_the_same_weights(train, work, monkeypatch):
+    short = "--set", 'passes."ewt.train"=2'
+    train("whole", *short)
+    save, saves = loop.save_checkpoint, []
+
+    def save_then_stop(*arguments):
+        save(*arguments)
+        saves.append(1)
+        if len(saves) == 3:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "_SECONDS_BETWEEN_SAVES", 0)
+        patch.setattr(loop, "save_checkpoint", save_then_stop)
+        train("stopped", *short, status=1)
+    assert "another recipe" in train("stopped", status=1)
+    train("stopped", *short)
+    torch.testing.assert_close(weights(work, "stopped"), weights(work, "whole"))
+
+
+def test_training_goes_on_from_a_bundle(train, bundle):
+    output = train("onward", "--start", bundle, "--set", 'passes."ewt.train"=0.2')
+    assert json.loads(output.split("ewt.dev: ")[-1])["srl"] > 90
+
+
+def test_the_comparison_writes_a_table_and_a_plot(cli, home, work, tmp_path):
+    options = "--recipe", home / "tiny.toml", "--set", 'passes."ewt.train"=0.5', "--seeds", 2
+    command = "compare", "--out", tmp_path / "found", *options, "--wordnet", home / "wordnet"
+    table = cli(*command, "--work", work)
+    assert table.count("±") == 6 * 4
+    assert table == (tmp_path / "found.md").read_text() == cli(*command, "--work", work)
+    assert (tmp_path / "found.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_mistakes_get_a_plain_message(cli, train, bundle, work):
+    assert "unknown field `sede`" in train("slip", "--set", "sede=1", status=1)
+    assert "no corpus absent" in cli("evaluate", "absent", "--work", work, status=1)
+    assert "already exists" in cli("export", "tiny", "--out", bundle, "--work", work, status=1)
