@@ -1,10 +1,9 @@
-"""`polytag annotate` on a large JSON Lines file: its time and its peak memory."""
+"""`polytag annotate` on a large JSON Lines file: its peak memory."""
 
 import json
 import subprocess
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from time import perf_counter
 
 import click
 
@@ -22,13 +21,12 @@ def main(folder: Path, megabytes: int) -> None:
             n_lines += 1
             file.write(json.dumps({"id": n_lines, "text": texts.paragraphs(1)[0]}).encode() + b"\n")
         file.flush()
-        start, peak, n_results = perf_counter(), 0.0, 0
+        peak, n_results = 0.0, 0
         with subprocess.Popen([*POLYTAG, "annotate", file.name], stdout=subprocess.PIPE) as child:
             for n_results, _ in enumerate(child.stdout or (), 1):
                 if n_results % 100 == 0 and n_results < n_lines - 500:  # so that it is still alive
                     peak = memory(child.pid, peak=True)
-    seconds = perf_counter() - start
-    click.echo(f"{n_results:,} of {n_lines:,} lines in {seconds:.0f} s, in {peak:.0f} MiB at most")
+    click.echo(f"{n_results:,} of {n_lines:,} lines, in {peak:.0f} MiB at most")
 
 
 if __name__ == "__main__":

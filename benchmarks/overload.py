@@ -22,10 +22,13 @@ def main(folder: Path, seconds: float, threads: int) -> None:
     texts = Texts(folder)
     click.echo("| Request | Peak | Offered | Served | Statuses | /health, 99% / worst |")
     click.echo("|---" * 6 + "|")
-    for size in (500, 2000, 20_000):
+    for size in (120, 500, 2000, 20_000):
         requests = [post(text=texts.document(size)) for _ in range(min(1000, 2_000_000 // size))]
+        n_connections = min(64, 250_000 // size)  # as many as are never refused
         with Service("--threads", threads) as service:
-            took, replies = run_load(service.port, for_seconds(seconds / 3, cycle(requests)), 12)
+            took, replies = run_load(
+                service.port, for_seconds(seconds / 3, cycle(requests)), n_connections
+            )
             peak = sum(reply.status == 200 for reply in replies) / took
             load, probe, n_served = uvloop.run(_overload(service.port, requests, 5 * peak, seconds))
         statuses = Counter(reply.status for reply in (*load.replies, *probe.replies))

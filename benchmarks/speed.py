@@ -1,5 +1,6 @@
 """Times polytag and spaCy's small model in turn on the same text, through every interface."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
@@ -32,7 +33,7 @@ class Case(NamedTuple):
 @click.command()
 @text_folder
 @click.option("--repeats", default=5, help="Runs of each case, each on new text.")
-@click.option("--only", default="", help="Run only the cases whose names contain this.")
+@click.option("--only", default="", help="Run only the cases whose names match this pattern.")
 def main(folder: Path, repeats: int, only: str) -> None:
     """Print a Markdown table of speeds, from the held-out documents in FOLDER."""
     texts = Texts(folder)
@@ -50,7 +51,7 @@ def main(folder: Path, repeats: int, only: str) -> None:
 
         click.echo("| Case | polytag | spaCy | Times faster | Range |\n|---|---|---|---|---|")
         for case in _cases(texts, partial(_http, servers), partial(_call, libraries), command):
-            if only in case.name:
+            if re.search(only, case.name):
                 click.echo(_measure(case, repeats))
 
 

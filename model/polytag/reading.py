@@ -43,7 +43,7 @@ class Reading:
         ends = self._find_ends(inputs, is_edge[1:], numbers[1:, lexemes.BREAK], sizes, longest)
         self.n_finished = ends[-1]
         kept = slice(first, self.n_finished)
-        self.states = states[kept]
+        self.states = states[kept].copy()  # out of ONNX Runtime's arena, which never shrinks
         self.words: tuple[str, ...] = words[kept]
         self.sentences = Segments(np.subtract(ends, [first, *ends[:-1]]))
         # Each part's sentences are those up to this index, from where the one before stops.

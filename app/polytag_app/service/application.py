@@ -13,7 +13,7 @@ from starlette.types import ASGIApp
 
 from polytag_app.service.bodies import describe_error
 from polytag_app.service.engine import Engine
-from polytag_app.service.middleware import Cors, Guard, Observer
+from polytag_app.service.middleware import Answerer, Cors, Guard, Observer
 from polytag_app.service.openapi import complete_openapi
 from polytag_app.service.problems import Kind, Problem
 from polytag_app.service.routes import add_routes
@@ -40,16 +40,17 @@ def create_app(engine: Engine) -> ASGIApp:
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_route("/", _page, include_in_schema=False)
 
-    app.add_middleware(Guard, api_key=engine.settings.api_key)
+    app.add_middleware(Answerer)
+    guarded: ASGIApp = Guard(app, engine.settings.api_key, engine.scheduler)
     if origins := engine.settings.cors_origin:
-        app.add_middleware(
-            Cors,
+        guarded = Cors(
+            guarded,
             allow_origins=[url.strip().rstrip("/") for each in origins for url in each.split(",")],
             allow_methods=["GET", "POST"],
             allow_headers=["Authorization", "X-Request-ID"],
             expose_headers=["Retry-After", "X-Request-ID"],
         )
-    return Observer(app, engine.metrics)
+    return Observer(guarded, engine.metrics)
 
 
 async def _page(request: Request) -> FileResponse:

@@ -5,7 +5,6 @@ from importlib.metadata import version
 
 import msgspec
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from polytag.bundle import SHIPPED, Bundle
@@ -21,6 +20,8 @@ _WRITE_SIZE = 2**18  # bytes
 
 
 class Engine:
+    """A plain ASGI endpoint, so that a request holds its place until its reply has been sent."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.version = version("polytag")
@@ -40,16 +41,18 @@ class Engine:
             self.bundle.manifest.name
         )
 
-    async def annotate(self, request: Request, send: Send) -> None:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Read, queue, wait and reply. Leaving this early, for any reason, stops the work."""
         seconds = self.settings.timeout
         deadline = asyncio.timeout(0 if self._is_stopped else seconds)
         self._deadlines.add(deadline)
         try:
             async with deadline:
-                job = make_job(await self._bodies.read(request), self.pipeline, self.settings)
+                job = make_job(
+                    await self._bodies.read(Request(scope, receive)), self.pipeline, self.settings
+                )
                 with self.scheduler.admit(job):
-                    watcher = asyncio.create_task(_watch(request.receive, job))
+                    watcher = asyncio.create_task(_watch(receive, job))
                     try:
                         await job.done
                     finally:
@@ -72,18 +75,6 @@ class Engine:
         for deadline in self._deadlines:
             if not deadline.expired():
                 deadline.reschedule(0)
-
-
-class Annotation(Response):
-    """A reply that does its work as it is sent, and so holds its place in the queue until then."""
-
-    def __init__(self, engine: Engine, request: Request) -> None:
-        self.engine = engine
-        self.request = request
-        self.background = None
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self.engine.annotate(self.request, send)
 
 
 async def _watch(receive: Receive, job: Job) -> None:

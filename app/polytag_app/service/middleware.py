@@ -16,6 +16,7 @@ from polytag import InputError, UnknownWordError
 from polytag_app.service.logs import logger
 from polytag_app.service.metrics import Metrics
 from polytag_app.service.problems import Kind, Problem
+from polytag_app.service.scheduler import Scheduler, overloaded
 
 CLIENT_GONE = 499  # never sent: it marks a request whose caller left, in logs and metrics
 
@@ -37,7 +38,7 @@ class Observer:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         start, status, route = perf_counter(), CLIENT_GONE, route_of(scope)
-        offered = Headers(scope=scope).get("x-request-id", "")
+        offered = _header(scope, b"x-request-id").decode("latin-1")
         request_id = scope["request_id"] = (
             offered if _REQUEST_ID.fullmatch(offered) else token_hex(8)
         )
@@ -60,20 +61,47 @@ class Observer:
             if kind := scope.get("problem"):
                 self._metrics.refusals.labels(kind.slug).inc()
                 fields["problem"] = kind.slug
-            level = logging.DEBUG if route in _PROBES else logging.INFO
+            level = logging.DEBUG if route in _PROBES or status == 429 else logging.INFO
             logger.log(level, "request", extra={"fields": fields})
 
 
 class Guard:
-    """Checks the API key, and turns every exception into its problem."""
+    """Turns away a wrong key, and a small request for which there is no room.
 
-    def __init__(self, app: ASGIApp, api_key: str | None) -> None:
+    It comes before the application, so that a flood of refusals leaves time for real work.
+    """
+
+    def __init__(self, app: ASGIApp, api_key: str | None, scheduler: Scheduler) -> None:
         self._app = app
         self._api_key = api_key.strip().encode() if api_key else None
+        self._scheduler = scheduler
+        detail = "Send this service's API key in the header `Authorization: Bearer KEY`."
+        problems = Problem(Kind.UNAUTHORIZED, detail), overloaded()
+        self._refusals = {problem.kind: problem.response() for problem in problems}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._api_key and route_of(scope) not in _PROBES | _PAGES and not self._has_key(scope):
+            kind = Kind.UNAUTHORIZED
+        elif scope["path"] == "/annotate" and self._scheduler.would_refuse(_body_size(scope)):
+            kind = Kind.OVERLOADED
+        else:
+            return await self._app(scope, receive, send)
+        scope["problem"] = kind
+        await self._refusals[kind](scope, receive, send)
+
+    def _has_key(self, scope: Scope) -> bool:
+        scheme, _, key = _header(scope, b"authorization").partition(b" ")
+        return compare_digest(key.strip(), self._api_key or b"") and scheme.lower() == b"bearer"
+
+
+class Answerer:
+    """Turns every exception into its problem."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            self._check_key(scope)
             return await self._app(scope, receive, send)
         except ClientDisconnect:
             return None
@@ -82,15 +110,6 @@ class Guard:
         if "status" not in scope:  # or else the reply has begun, and can only be cut off
             scope["problem"] = kind
             await response(scope, receive, send)
-
-    def _check_key(self, scope: Scope) -> None:
-        if self._api_key is None or route_of(scope) in _PROBES | _PAGES:
-            return
-        scheme, _, key = Headers(scope=scope).get("authorization", "").partition(" ")
-        is_right = compare_digest(key.strip().encode("latin-1"), self._api_key)
-        if scheme.lower() != "bearer" or not is_right:
-            detail = "Send this service's API key in the header `Authorization: Bearer KEY`."
-            raise Problem(Kind.UNAUTHORIZED, detail)
 
 
 class Cors(CORSMiddleware):
@@ -116,3 +135,12 @@ def _answer(error: Exception, scope: Scope) -> tuple[Kind, Response]:
             problem = Problem(Kind.INTERNAL_ERROR, detail)
     error.__traceback__ = None  # its frames refer back to it, and they hold the request's body
     return problem.kind, problem.response()
+
+
+def _header(scope: Scope, name: bytes) -> bytes:
+    return dict(scope["headers"]).get(name, b"")
+
+
+def _body_size(scope: Scope) -> int | None:
+    length = _header(scope, b"content-length")
+    return int(length) if length else None

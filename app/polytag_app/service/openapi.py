@@ -1,4 +1,4 @@
-"""The parts of the OpenAPI document that FastAPI cannot see: /annotate's bodies, and errors."""
+"""The parts of the OpenAPI document that FastAPI cannot see: /annotate, and errors."""
 
 from typing import Any
 
@@ -16,20 +16,26 @@ def _content(media_type: str, shape: type) -> dict[str, Any]:
     return {"content": {media_type: {"schema": {"$ref": _REFERENCE.format(name=shape.__name__)}}}}
 
 
-ANNOTATE_OPERATION = {
-    "requestBody": {"required": True, **_content("application/json", AnnotateRequest)},
-    "responses": {"200": _content("application/json", AnnotateReply)},
-}
-
-
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {
-        status: {
+        str(status): {
             "description": " ".join(f"`{k.uri}`: {k.title}." for k in Kind if k.status == status),
             **_content(MEDIA_TYPE, ProblemDetails),
         }
         for status in (*statuses, 500)
     }
+
+
+_ANNOTATE = {
+    "operationId": "annotate",
+    "summary": "Annotate",
+    "description": "Tags, chunks, entities and roles. The body is JSON, whatever its Content-Type.",
+    "requestBody": {"required": True, **_content("application/json", AnnotateRequest)},
+    "responses": {
+        "200": {"description": "The annotations.", **_content("application/json", AnnotateReply)},
+        **problems(400, 401, 413, 422, 429, 503, 504),
+    },
+}
 
 
 def complete_openapi(app: FastAPI, engine: Engine) -> None:
@@ -40,6 +46,7 @@ def complete_openapi(app: FastAPI, engine: Engine) -> None:
         if app.openapi_schema:
             return app.openapi_schema
         document = generate()
+        document["paths"] = {"/annotate": {"post": _ANNOTATE.copy()}, **document["paths"]}
         request = AnnotateRequest.model_json_schema()
         request["properties"]["tasks"]["anyOf"][0]["items"]["enum"] = engine.pipeline.tasks
         sentence = request["properties"]["tokens"]["anyOf"][0]["items"]

@@ -29,14 +29,8 @@ class Kind(Enum):
     def __init__(self, status: int, title: str) -> None:
         self.status = status
         self.title = title
-
-    @property
-    def slug(self) -> str:
-        return self.name.lower().replace("_", "-")
-
-    @property
-    def uri(self) -> str:
-        return f"urn:polytag:problem:{self.slug}"
+        self.slug = self.name.lower().replace("_", "-")
+        self.uri = f"urn:polytag:problem:{self.slug}"
 
 
 class ProblemDetails(msgspec.Struct):

@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import FastAPI, Query, Request, Response
+from fastapi import FastAPI, Query, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.responses import PlainTextResponse
+from starlette.routing import Route
 
 from polytag.bio import span_types
 from polytag.glosses import gloss
 from polytag.similar import MOST_SIMILAR, similar_words
-from polytag_app.service.engine import Annotation, Engine
-from polytag_app.service.openapi import ANNOTATE_OPERATION, problems
+from polytag_app.service.engine import Engine
+from polytag_app.service.openapi import problems
 from polytag_app.service.problems import Kind, Problem
 from polytag_app.service.schemas import Info, ModelInfo, SimilarReply, SimilarWord, Status
 
@@ -20,14 +21,7 @@ _LAYER_NAMES = {"xpos": "pos", "role": "srl"}
 def add_routes(app: FastAPI, engine: Engine) -> None:
     info = _info(engine)
 
-    @app.post(
-        "/annotate",
-        openapi_extra=ANNOTATE_OPERATION,
-        responses=problems(400, 401, 413, 422, 429, 503, 504),
-    )
-    async def annotate(request: Request) -> Response:
-        """Tags, chunks, entities and roles. The body is JSON, whatever its Content-Type."""
-        return Annotation(engine, request)
+    app.router.routes.insert(0, Route("/annotate", engine, methods=["POST"]))
 
     @app.get("/similar", responses=problems(401, 404, 422))
     def similar(

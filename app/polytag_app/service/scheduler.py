@@ -19,9 +19,13 @@ from polytag_app.service.problems import Kind, Problem
 from polytag_app.settings import Settings
 
 _SMALL = 2000  # characters
-_REQUEST_COST = 100  # characters' worth of work in handling any request
+_REQUEST_COST = 500  # characters that any request counts for, so that fewer hold a connection
 _CHARACTERS_IN_TOKEN = 4
 _SMALL_TURN, _LARGE_TURN = 0.2, 0.005  # seconds, after which unfinished work goes to the back
+
+
+def overloaded() -> Problem:
+    return Problem(Kind.OVERLOADED, "Too much work is waiting; retry after a second.")
 
 
 class _Work(NamedTuple):
@@ -61,17 +65,20 @@ class Scheduler:
     def is_alive(self) -> bool:
         return all(thread.is_alive() for thread in self._threads)
 
+    def would_refuse(self, size: int | None) -> bool:
+        """Whether a request of this size is a small one, and finds no room."""
+        if size is None or size > _SMALL or not self._small_jobs:
+            return False
+        return self._small_cost + size + _REQUEST_COST > self._allowance
+
     @contextmanager
     def admit(self, job: Job) -> Iterator[None]:
         """Queue a job or refuse it. It counts against the allowance until the block ends."""
         is_small = job.size <= _SMALL
         lane = self._small_jobs if is_small else self._large_jobs
         cost = job.size + _REQUEST_COST if is_small else 0
-        if (
-            lane
-            and (self._small_cost + cost if is_small else self._large_cost(job)) > self._allowance
-        ):
-            raise Problem(Kind.OVERLOADED, "Too much work is waiting; retry after a second.")
+        if self.would_refuse(job.size) if is_small else self._large_cost(job) > self._allowance:
+            raise overloaded()
         lane.add(job)
         self._small_cost += cost
         with self._changed:

@@ -1,7 +1,9 @@
 """Runs the application on uvicorn, and stops it without losing requests."""
 
 import asyncio
+import ctypes
 import gc
+import platform
 import signal
 import socket
 from math import ceil
@@ -14,6 +16,7 @@ from polytag_app.service.engine import Engine
 from polytag_app.service.logs import configure_logs, logger
 from polytag_app.settings import Settings
 
+_M_MMAP_THRESHOLD = -3
 _KEEP_ALIVE = 75  # seconds: longer than proxies keep an idle connection, so they close it first
 
 
@@ -62,7 +65,14 @@ class Server(uvicorn.Server):
         self.engine.scheduler.join()
 
 
+def _return_freed_memory() -> None:
+    """Left alone, glibc keeps for each thread the most memory that it ever used."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**17)
+
+
 def run_server(settings: Settings) -> None:
+    _return_freed_memory()
     configure_logs(settings.log_level)
     server = Server(Engine(settings))
     gc.freeze()  # the model's tables never need to be searched for garbage
