@@ -92,7 +92,9 @@ class Bundle:
         path = self.folder / f"{name}.onnx"
         self.read_checked(path.name)
         try:
-            session = onnxruntime.InferenceSession(path, _options(), ["CPUExecutionProvider"])
+            session = onnxruntime.InferenceSession(
+                path, session_options(), ["CPUExecutionProvider"]
+            )
         except Exception as error:  # ONNX Runtime's errors share no narrower class
             raise BundleError(f"ONNX Runtime cannot load {path}: {error}") from error
         sizes = {output.name: output.shape[-1] for output in session.get_outputs()}
@@ -120,7 +122,7 @@ def _parse_manifest(content: bytes, path: Path) -> Manifest:
 
 
 @cache
-def _options() -> onnxruntime.SessionOptions:
+def session_options() -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # callers bring their own threads, so there is no pool to spin
     options.enable_mem_pattern = False  # it would keep a plan for every input size ever seen

@@ -14,7 +14,7 @@ class Memo(dict[str, Value]):
     Unlike `functools.lru_cache` it never keeps a long key, so its size in bytes has a bound too.
     """
 
-    def __init__(self, compute: Callable[[str], Value], capacity: int = 60_000) -> None:
+    def __init__(self, compute: Callable[[str], Value], capacity: int = 30_000) -> None:
         self._compute = compute
         self._capacity = capacity
 

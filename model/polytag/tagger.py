@@ -1,7 +1,8 @@
 """The library's one class."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
+from itertools import repeat
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from polytag.similar import Similar, similar_words
 from polytag.sources import Offsets, Source, Split, make_source
 
 Tokens = Sequence[Sequence[str]]
+Predicates = Sequence[Sequence[int]]
 
 
 class Tagger:
@@ -47,7 +49,7 @@ class Tagger:
         tokens: Tokens | None = None,
         tasks: Iterable[str] | None = None,
         split: Split = "auto",
-        predicates: Sequence[Sequence[int]] | None = None,
+        predicates: Predicates | None = None,
         offsets: Offsets = "codepoint",
     ) -> Document:
         """Annotate one document: raw `text`, or your own sentences of `tokens`."""
@@ -63,12 +65,21 @@ class Tagger:
         *,
         tasks: Iterable[str] | None = None,
         split: Split = "auto",
+        predicates: Iterable[Predicates] | None = None,
         offsets: Offsets = "codepoint",
     ) -> Iterator[Document]:
-        """Annotate documents lazily, in batches and in order. Each is a string, or `tokens`."""
+        """Annotate documents lazily, in batches and in order. Each is a string, or `tokens`.
+
+        `predicates`, if given, has an item for each document.
+        """
         if isinstance(texts, str):
             raise InputError("`pipe` takes many texts; for one string, use `annotate`.")
-        return self._run(map(partial(make_source, split=split, offsets=offsets), texts), tasks)
+        given = repeat(None) if predicates is None else predicates
+        sources = (
+            make_source(document, split=split, offsets=offsets, predicates=indexes)
+            for document, indexes in zip(texts, given, strict=predicates is not None)
+        )
+        return self._run(sources, tasks)
 
     def similar(self, word: str, limit: int = 10) -> list[Similar]:
         """The words most closely related to `word`, as (word, score) pairs."""

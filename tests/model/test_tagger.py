@@ -62,6 +62,11 @@ def test_pipe_is_lazy_and_in_order(tagger):
     assert [each.sentences[0].tokens[1].text for each in documents] == list(map(str, range(3000)))
 
 
+def test_pipe_takes_tokens_and_predicates(tagger):
+    documents = tagger.pipe([[["We", "ate"]], [["Go"]]], predicates=[[[1]], [[]]])
+    assert [len(document.sentences[0].frames) for document in documents] == [1, 0]
+
+
 def test_one_tagger_serves_many_threads(tagger):
     texts = [f"{i} {PROSE}" for i in range(40)]
     with ThreadPoolExecutor(8) as pool:

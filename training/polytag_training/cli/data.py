@@ -9,11 +9,10 @@ from polytag_training.checkpoints import load_checkpoint
 from polytag_training.cli import options
 from polytag_training.corpora.archives import GITHUB, Archives
 from polytag_training.corpora.wordnet import WordNet
-from polytag_training.devices import best_device
+from polytag_training.devices import best_device, has_bfloat16
 from polytag_training.distil import entities, labelling
 from polytag_training.distil.texts import SourceWeights, documents
 from polytag_training.examples import text_of
-from polytag_training.live import LiveModel
 from polytag_training.prepare import READERS, prepare_corpora, prepare_lexicon
 from polytag_training.recipe import RECIPES
 from polytag_training.vectors import count_tokens, reduced_vectors
@@ -91,5 +90,6 @@ def label(
 ) -> None:
     """Have the teacher label the folder TEXT, for a student."""
     network, _ = load_checkpoint(workspace.checkpoint(teacher))
-    model = LiveModel(network.to(best_device()), served_only=False)
-    labelling.label_text(workspace, model, text, weights, n_words)
+    device = best_device()
+    int8 = device.type == "cpu" and not has_bfloat16(device)
+    labelling.label_text(workspace, network.to(device), text, weights, n_words=n_words, int8=int8)

@@ -7,6 +7,8 @@ import numpy as np
 # Weights take seven bits: without VNNI, x86 adds pairs of products in 16 bits, and eight overflow.
 LARGEST_WEIGHT = 63
 
+_BLOCK = 64
+
 
 class Scale(NamedTuple):
     """value = (byte - zero) * step"""
@@ -50,7 +52,12 @@ def quantise_weights(weights: np.ndarray, sample: np.ndarray) -> tuple[np.ndarra
     factor = np.linalg.cholesky(np.linalg.inv(moments)).T
     remaining = weights / steps.astype(np.float64)
     rounded = np.empty(weights.shape, np.int8)
-    for i, row in enumerate(remaining):
-        rounded[i] = np.rint(row).clip(-LARGEST_WEIGHT, LARGEST_WEIGHT)
-        remaining[i + 1 :] -= np.outer(factor[i, i + 1 :] / factor[i, i], row - rounded[i])
+    shares, errors = factor / np.diag(factor)[:, None], np.empty_like(remaining)
+    for start in range(0, len(weights), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        remaining[block] -= shares[:start, block].T @ errors[:start]
+        for i, row in enumerate(remaining[block], start):
+            row -= shares[start:i, i] @ errors[start:i]
+            rounded[i] = np.rint(row).clip(-LARGEST_WEIGHT, LARGEST_WEIGHT)
+            errors[i] = row - rounded[i]
     return rounded, steps.astype(np.float32)
