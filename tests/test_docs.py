@@ -28,7 +28,9 @@ def run(command, folder):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
+)
 def test_examples(page, service, tmp_path, request):
     if "CrossNER/ner_data" in page.read_text():
         with tarfile.open(request.getfixturevalue("gold_archives") / "crossner.tar.xz") as archive:
