@@ -55,10 +55,6 @@ def home(tmp_path_factory):
     nlp, random = spacy.blank("en"), np.random.default_rng(0)
     for word in corpus.WORDS:
         nlp.vocab.set_vector(word, random.normal(size=20).astype(np.float32))
-    patterns = {"PERSON": corpus.PEOPLE, "GPE": corpus.PLACES, "PRODUCT": ["kite"]}
-    nlp.add_pipe("entity_ruler", "ner").add_patterns(
-        [{"label": label, "pattern": word} for label, words in patterns.items() for word in words]
-    )
     nlp.to_disk(home / "spacy")
     (home / "tiny.toml").write_text(RECIPE)
     return home

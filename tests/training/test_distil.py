@@ -1,9 +1,10 @@
 import json
 import shutil
+from string import ascii_letters, punctuation
 
 import pytest
-from tokenizers import ByteLevelBPETokenizer
-from transformers import PreTrainedTokenizerFast, RobertaConfig, RobertaModel
+import spacy
+from curated_tokenizers import ByteBPEProcessor
 
 from polytag import Tagger
 from tests.training import corpus
@@ -11,17 +12,31 @@ from tests.training import corpus
 
 @pytest.fixture
 def transformer(tmp_path):
-    """A tiny RoBERTa with random weights."""
-    pieces = ByteLevelBPETokenizer()
-    special = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "unk_token": "<unk>"}
-    pieces.train_from_iterator([corpus.raw_text(0, 99)], 400, special_tokens=list(special.values()))
-    PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer, **special).save_pretrained(
-        tmp_path / "t"
+    """A pipeline like `en_core_web_trf`: a tiny RoBERTa that reads letters, then entities."""
+    spacy.util.fix_random_seed(0)
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "\u0120", *ascii_letters, *punctuation]
+    model = {
+        "@architectures": "spacy-curated-transformers.RobertaTransformer.v1",
+        "piece_encoder": {"@architectures": "spacy-curated-transformers.ByteBpeEncoder.v1"},
+        "with_spans": {"@architectures": "spacy-curated-transformers.WithStridedSpans.v1"},
+        "vocab_size": len(pieces),
+        "hidden_width": 32,
+        "intermediate_width": 32,
+        "num_attention_heads": 2,
+        "num_hidden_layers": 2,
+    }
+    nlp = spacy.blank("en")
+    pipe = nlp.add_pipe("curated_transformer", "transformer", config={"model": model})
+    pipe.model.get_ref("piece_encoder").attrs["byte_bpe_processor"] = ByteBPEProcessor(
+        {piece: number for number, piece in enumerate(pieces)}, []
     )
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
-    config = RobertaConfig(vocab_size=400, num_hidden_layers=1, initializer_range=0.2, **sizes)
-    RobertaModel(config).save_pretrained(tmp_path / "t")
-    return tmp_path / "t"
+    nlp.initialize()
+    patterns = {"PERSON": corpus.PEOPLE, "GPE": corpus.PLACES, "PRODUCT": ["kite"]}
+    nlp.add_pipe("entity_ruler", "ner").add_patterns(
+        [{"label": label, "pattern": word} for label, words in patterns.items() for word in words]
+    )
+    nlp.to_disk(tmp_path / "spacy")
+    return tmp_path / "spacy"
 
 
 def test_a_student_learns_from_a_teachers_labels(cli, train, home, work, transformer, tmp_path):
@@ -29,16 +44,12 @@ def test_a_student_learns_from_a_teachers_labels(cli, train, home, work, transfo
     (tmp_path / "text").mkdir()
     lines = (json.dumps({"text": corpus.raw_text(seed, 3)}) + "\n" for seed in range(150))
     (tmp_path / "text" / "toy.jsonl").write_text("".join(lines))
-    cli("label-entities", tmp_path / "text", "--spacy-model", home / "spacy", "--work", work)
+    cli("label-entities", tmp_path / "text", "--spacy-model", transformer, "--work", work)
 
     recipe = (home / "tiny.toml").read_text().split("fluency =")[0].replace("entity_types = 3", "")
     teacher = recipe.replace("= 16 }\n", '= 8, "entities.train" = 8 }\n', 1)
     (tmp_path / "teacher.toml").write_text(teacher)
-    changes = (
-        f'network.transformer="{transformer}"',
-        "network.heads.srl.recurrent=true",
-        "rates.transformer=0.002",
-    )
+    changes = f'network.transformer="{transformer}"', "network.heads.srl.recurrent=true"
     cli("train", tmp_path / "teacher.toml", *(f"--set={each}" for each in changes), "--work", work)
     assert "one shared convolutional" in cli(
         "export", "teacher", "--out", tmp_path / "x", "--work", work, status=1

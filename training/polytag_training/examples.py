@@ -13,6 +13,8 @@ from polytag_training.files import atomic
 # one of several. A teacher's labels are an array of its likeliest classes (see `targets`).
 Labels = Any
 
+_LONGEST_PASSAGE = 120  # words; a longer paragraph is cut between sentences
+
 
 class Frame(msgspec.Struct, gc=False):
     token: int
@@ -76,6 +78,17 @@ def sentences_of(passages: Iterable[Passage]) -> Iterator[Sentence]:
 
 def count_words(passage: Passage) -> int:
     return sum(len(sentence.words) for sentence in passage)
+
+
+def shorten(passages: Sequence[Passage]) -> Iterator[Passage]:
+    for passage in passages:
+        part: Passage = []
+        for sentence in passage:
+            if part and count_words([*part, sentence]) > _LONGEST_PASSAGE:
+                yield part
+                part = []
+            part.append(sentence)
+        yield part
 
 
 def text_of(passage: Passage) -> tuple[str, list[tuple[int, int]]]:

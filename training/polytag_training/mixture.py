@@ -10,13 +10,11 @@ from msgspec.structs import replace
 from polytag_training.augment import augment
 from polytag_training.corpora.entities import compatible_entities, plain_entities
 from polytag_training.distil.shards import read_shard
-from polytag_training.examples import Passage, count_words, sentences_of
+from polytag_training.examples import Passage, sentences_of, shorten
 from polytag_training.recipe import Recipe
 from polytag_training.workspace import Workspace
 
 TEACHER_LABELLED = "teacher"  # the name in a recipe of the text that the teacher labelled
-
-_LONGEST_PASSAGE = 120  # words; a longer paragraph is cut between sentences
 
 
 class Mixture:
@@ -29,7 +27,7 @@ class Mixture:
         shards: Sequence[Callable[[], list[Passage]]] = (),
     ) -> None:
         self.recipe = recipe
-        self.corpora = {name: list(_shorten(passages)) for name, passages in corpora.items()}
+        self.corpora = {name: list(shorten(passages)) for name, passages in corpora.items()}
         self.shards = shards
         entities = plain_entities if recipe.entity_types == 3 else compatible_entities
         for passages in self.corpora.values():
@@ -69,14 +67,3 @@ class Mixture:
         for epoch in range(start // size, end // size + 1) if size else ():
             order = Random(f"{self.recipe.seed} {name} {epoch}").sample(range(size), size)
             yield from order[max(0, start - epoch * size) : end - epoch * size]
-
-
-def _shorten(passages: Sequence[Passage]) -> Iterator[Passage]:
-    for passage in passages:
-        part: Passage = []
-        for sentence in passage:
-            if part and count_words([*part, sentence]) > _LONGEST_PASSAGE:
-                yield part
-                part = []
-            part.append(sentence)
-        yield part

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from polytag_training.network.layers import Dense
 from polytag_training.network.network import Network
 
-_FOR_ADAM = ("rest", "tables", "transformer")
+_FOR_ADAM = ("rest", "tables")
 
 
 class Rates(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -20,7 +20,6 @@ class Rates(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rest: float = 0.002
     tables: float = 0.01
     words: float = 0.002
-    transformer: float = 5e-5
     weight_decay: float = 0.01
     warm_up: float = 0.03  # shares of the run: rising, then level, then falling to zero
     cool_down: float = 0.7
@@ -59,9 +58,7 @@ def build_optimizers(network: Network, rates: Rates) -> list[torch.optim.Optimiz
     for path, module in network.named_modules():
         for weight in (w for w in module.parameters(recurse=False) if w.requires_grad):
             is_hidden = isinstance(module, Dense) and weight.ndim == 2 and "output" not in path
-            if path.startswith("encoder.model"):
-                groups["transformer"].append(weight)
-            elif isinstance(module, nn.Embedding):
+            if isinstance(module, nn.Embedding):
                 groups["words" if module.sparse else "tables"].append(weight)
             else:
                 groups["matrices" if is_hidden and rates.matrices else "rest"].append(weight)

@@ -10,6 +10,7 @@ from polytag_training.live import LiveModel
 from polytag_training.loop import train
 from polytag_training.mixture import Mixture
 from polytag_training.network.network import Network
+from polytag_training.network.pretrained import PretrainedEncoder
 from polytag_training.recipe import Recipe
 from polytag_training.runs import continued_network, new_network, related_words
 from polytag_training.scoring.evaluate import evaluate, summary
@@ -24,6 +25,8 @@ def train_run(
         network = continued_network(mixture, start)
     else:
         network = new_network(mixture, workspace.lexicon(), np.load(workspace.vectors))
+    if isinstance(network.encoder, PretrainedEncoder):
+        network.encoder.read.keep_in(workspace.readings)
     needs_wordnet = "similar" in (recipe.only or network.tasks)
     related = related_words(network.lexicon, wordnet) if needs_wordnet else []
 

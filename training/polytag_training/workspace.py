@@ -21,6 +21,11 @@ class Workspace:
         """The teacher's classes, which the numbers in its labels refer to."""
         return self.folder / "labelled" / "labels.json"
 
+    @property
+    def readings(self) -> Path:
+        """What spaCy's transformer has made of each passage so far."""
+        return self.folder / "readings.sqlite"
+
     def corpus_file(self, name: str) -> Path:
         return self.folder / "corpora" / f"{name}.jsonl"
 

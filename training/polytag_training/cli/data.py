@@ -9,7 +9,7 @@ from polytag_training.checkpoints import load_checkpoint
 from polytag_training.cli import options
 from polytag_training.corpora.archives import GITHUB, Archives
 from polytag_training.corpora.wordnet import WordNet
-from polytag_training.devices import best_device, has_bfloat16
+from polytag_training.devices import best_device
 from polytag_training.distil import entities, labelling
 from polytag_training.distil.texts import SourceWeights, documents
 from polytag_training.examples import text_of
@@ -69,7 +69,7 @@ def prepare(
 @click.command()
 @click.argument("text", type=options.FOLDER)
 @click.option("--spacy-model", default="en_core_web_trf")
-@click.option("--words", "n_words", default=520_000, help="How many words to label.")
+@click.option("--words", "n_words", default=120_000, help="How many words to label.")
 @_weights
 @options.work
 def label_entities(
@@ -90,6 +90,4 @@ def label(
 ) -> None:
     """Have the teacher label the folder TEXT, for a student."""
     network, _ = load_checkpoint(workspace.checkpoint(teacher))
-    device = best_device()
-    int8 = device.type == "cpu" and not has_bfloat16(device)
-    labelling.label_text(workspace, network.to(device), text, weights, n_words=n_words, int8=int8)
+    labelling.label_text(workspace, network.to(best_device()), text, weights, n_words=n_words)

@@ -14,7 +14,7 @@ from polytag_training.batches import Batch, Batcher
 from polytag_training.examples import Frame, Labels, Passage, Sentence
 from polytag_training.targets import soften
 
-_BATCH_WORDS = 450
+_BATCH_WORDS = 1500
 _LEAST_PREDICATE_CHANCE = 0.4
 _AUXILIARY_LEMMAS = {name.partition(".")[0] for name in AUXILIARIES}
 

@@ -2,32 +2,31 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from random import Random
 
 import numpy as np
-import torch
 from tqdm import tqdm
 
 from polytag_training.augment import join_hyphens
-from polytag_training.distil.int8_teacher import quantise_in_place
 from polytag_training.distil.labeller import Labeller
+from polytag_training.distil.reader import texts_of
 from polytag_training.distil.shards import write_shard
 from polytag_training.distil.texts import Paragraph, SourceWeights, sample_paragraphs, shards
 from polytag_training.errors import DataError
-from polytag_training.examples import Passage, count_words, tokenized
+from polytag_training.examples import Passage, tokenized
 from polytag_training.files import atomic
 from polytag_training.live import LiveModel
 from polytag_training.losses import HINT_SCALE
 from polytag_training.network.network import HINT_WIDTH, Network
+from polytag_training.network.pretrained import PretrainedEncoder
 from polytag_training.workspace import Workspace
 
 SHARD_WORDS = 50_000
 
 _UNSPLIT_HYPHENS = 0.2  # of paragraphs
-_GROUPS_FOR_HINTS, _GROUPS_FOR_INT8 = 40, 8
+_GROUPS_FOR_HINTS = 20
 
 
 def label_text(
@@ -37,7 +36,6 @@ def label_text(
     weights: SourceWeights,
     *,
     n_words: int,
-    int8: bool,
 ) -> None:
     """Finished files are kept, so a run that was stopped, or asked for more, goes on from them."""
     paragraphs = sample_paragraphs(folder, weights.teacher)
@@ -46,26 +44,20 @@ def label_text(
         raise DataError(f"{folder} holds no text in .txt, .jsonl or .jsonl.xz files.")
     with atomic(workspace.shard_labels) as partial:
         partial.write_text(json.dumps(teacher.settings.labels))
+    if not isinstance(teacher.encoder, PretrainedEncoder):
+        raise DataError("A teacher's recipe must set network.transformer.")
+    read = teacher.encoder.read
+    read.keep_in(workspace.readings)
     model = LiveModel(teacher, served_only=False)
     plain = Labeller(model)
-    sample = plain.groups(_passages(work[0], 0))
-    labeller = Labeller(model, _hint(workspace, map(plain.states, sample[:_GROUPS_FOR_HINTS])))
-    if int8:
-        quantise_in_place(
-            teacher.encoder, lambda: list(map(plain.states, sample[:_GROUPS_FOR_INT8]))
-        )
-
-    def label(group: list[Passage]) -> list[Passage]:
-        return labeller.label(group, find_sentences=True)
-
-    # On a CPU, a group for each core is faster than all cores on each group.
-    n_threads = torch.get_num_threads() if teacher.device.type == "cpu" else 1
     todo = [number for number in range(len(work)) if not workspace.shard_file(number).exists()]
-    with ThreadPoolExecutor(n_threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
-        for number in tqdm(todo, "files", disable=None):
-            groups = labeller.groups(sorted(_passages(work[number], number), key=count_words))
-            done = tqdm(pool.map(label, groups), total=len(groups), leave=False, disable=None)
-            write_shard(workspace.shard_file(number), [each for group in done for each in group])
+    for number in tqdm(todo, "files", disable=None):
+        passages = _passages(work[number], number)
+        read(texts_of(passages))  # all at once, which is faster than group by group
+        groups = plain.groups(passages)
+        labeller = Labeller(model, _hint(workspace, map(plain.states, groups[:_GROUPS_FOR_HINTS])))
+        done = (labeller.label(group, find_sentences=True) for group in groups)
+        write_shard(workspace.shard_file(number), [each for group in done for each in group])
 
 
 def _passages(paragraphs: Sequence[Paragraph], seed: int) -> list[Passage]:

@@ -65,7 +65,7 @@ def export_bundle(
     if base and only_add:
         files = {name: base.read_checked(name) for name in base.manifest.files}
         manifest.heads |= base.manifest.heads
-        scales = msgspec.convert(base.manifest.training, _Training).scales
+        scales = _training_of(base).scales
     else:
         encoder, scales = _encoder_graph(network, batch)
         files = network.lexicon.files() | {"encoder.onnx": encoder}
@@ -94,7 +94,7 @@ def export_bundle(
 
 def load_network(bundle: Bundle) -> Network:
     """The network that a bundle was exported from, as nearly as its int8 weights tell."""
-    settings = msgspec.convert(bundle.manifest.training, _Training).network
+    settings = _training_of(bundle).network
     network = Network(replace(settings, labels=bundle.manifest.labels), bundle.lexicon)
     modules = {"encoder": network.encoder} | {name: network.head(name) for name in settings.heads}
     for name, module in modules.items():
@@ -106,6 +106,13 @@ def load_network(bundle: Bundle) -> Network:
 def refuse_existing(folder: Path) -> None:
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise DataError(f"{folder} already exists; name a new folder for the bundle.")
+
+
+def _training_of(bundle: Bundle) -> _Training:
+    """Some bundles name `frozen_layers`, a teacher's setting that never shaped their networks."""
+    training = bundle.manifest.training
+    network = {key: value for key, value in training["network"].items() if key != "frozen_layers"}
+    return msgspec.convert(training | {"network": network}, _Training)
 
 
 def _sample(network: Network, passages: Sequence[Passage]) -> Batch:

@@ -9,8 +9,8 @@ from polytag.lexicon import Lexicon
 from polytag_training.network.encoder import Encoder
 from polytag_training.network.heads import RoleHead, RolesetHead, TokenHead
 from polytag_training.network.layers import TensorInputs
+from polytag_training.network.pretrained import PretrainedEncoder
 from polytag_training.network.settings import HeadSettings, NetworkSettings, StackSettings
-from polytag_training.network.transformer import TransformerEncoder
 from polytag_training.tasks import task_named
 
 HINT_WIDTH = 96  # principal components of the teacher's states that a student imitates
@@ -27,7 +27,7 @@ class Network(nn.Module):
         self.tasks = {name: task_named(name) for name in settings.heads}
         self._towers = sorted({self._tower_of(name) for name in self.tasks})
         self.encoder = (
-            TransformerEncoder(settings)
+            PretrainedEncoder(settings)
             if settings.transformer
             else Encoder(lexicon.featurizer.table_sizes, settings, len(self._towers))
         )

@@ -27,7 +27,6 @@ class NetworkSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     sharing: Literal["convolutions", "tables"] = "convolutions"
     context: Literal["sentence", "window"] = "sentence"
     window: int = 5  # tokens that a `window` network sees around each word
-    transformer: str = ""  # a teacher's pretrained encoder, in place of the convolutional one
-    frozen_layers: int = 0  # of the transformer
+    transformer: str = ""  # a teacher's spaCy pipeline, read in place of the lookup tables
     dropout: float = 0.1
     labels: dict[str, list[str]] = {}  # by layer; taken from the data where absent

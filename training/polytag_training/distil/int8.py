@@ -1,4 +1,4 @@
-"""Runs the teacher's matrix products in int8 on ONNX Runtime, for CPUs that lack bfloat16."""
+"""Runs a transformer's matrix products in int8 on ONNX Runtime, for speed on a CPU."""
 
 from collections.abc import Callable
 
