@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
+from functools import cache
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -38,11 +39,13 @@ class Metrics:
             {"name": bundle.manifest.name, "hash": bundle.hash, "version": version}
         )
         Gauge("threads", "Inference threads.", **own).set(n_threads)
-        self.requests = Counter("requests", "Requests answered.", ["route", "status"], **own)
-        self.durations = Histogram(
+        requests = Counter("requests", "Requests answered.", ["route", "status"], **own)
+        durations = Histogram(
             "request_duration_seconds", "Time to answer.", ["route"], buckets=_SECONDS, **own
         )
-        self.refusals = Counter("refusals", "Errors sent, by problem type.", ["reason"], **own)
+        refusals = Counter("refusals", "Errors sent, by problem type.", ["reason"], **own)
+        self._requests, self._durations = cache(requests.labels), cache(durations.labels)
+        self._refusals = {kind: refusals.labels(kind.slug) for kind in Kind}
         self.tokens = Counter("tokens", "Tokens annotated.", **own)
         self.encoder_passes = Counter("encoder_passes", "Runs of the encoder.", **own)
         self.batch_tokens = Histogram(
@@ -63,11 +66,15 @@ class Metrics:
         }
 
         # Series that start at zero, so that a rate sees their first increase.
-        for kind in Kind:
-            self.refusals.labels(kind.slug)
         for status in (200, 429, 500, 503, 504):
-            self.requests.labels("/annotate", status)
-        self.durations.labels("/annotate")
+            self._requests("/annotate", status)
+        self._durations("/annotate")
+
+    def count_request(self, route: str, status: int, kind: Kind | None, seconds: float) -> None:
+        self._requests(route, status).inc()
+        self._durations(route).observe(seconds)
+        if kind:
+            self._refusals[kind].inc()
 
     def timing(self, stage: str) -> AbstractContextManager[object]:
         return self.stages[stage].time()

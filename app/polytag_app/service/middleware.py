@@ -2,8 +2,9 @@
 
 import logging
 import re
+from asyncio import get_running_loop
 from hmac import compare_digest
-from secrets import token_hex
+from random import randbytes
 from time import perf_counter
 
 from starlette.datastructures import Headers
@@ -21,8 +22,8 @@ from polytag_app.service.scheduler import Scheduler, overloaded
 CLIENT_GONE = 499  # never sent: it marks a request whose caller left, in logs and metrics
 
 _PROBES = {"/health", "/ready", "/metrics"}
-_PAGES = {"/", "/docs", "/openapi.json", "/static"}
-_ROUTES = _PROBES | _PAGES | {"/annotate", "/info", "/similar"}
+_OPEN = _PROBES | {"/", "/docs", "/openapi.json", "/static"}
+_ROUTES = _OPEN | {"/annotate", "/info", "/similar"}
 _REQUEST_ID = re.compile(r"[0-9a-fA-F-]{8,64}")
 
 
@@ -40,7 +41,7 @@ class Observer:
         start, status, route = perf_counter(), CLIENT_GONE, route_of(scope)
         offered = _header(scope, b"x-request-id").decode("latin-1")
         request_id = scope["request_id"] = (
-            offered if _REQUEST_ID.fullmatch(offered) else token_hex(8)
+            offered if _REQUEST_ID.fullmatch(offered) else randbytes(8).hex()
         )
 
         async def send_with_id(message: Message) -> None:
@@ -53,15 +54,19 @@ class Observer:
         try:
             await self._app(scope, receive, send_with_id)
         finally:
-            seconds = perf_counter() - start
-            self._metrics.requests.labels(route, status).inc()
-            self._metrics.durations.labels(route).observe(seconds)
+            # The reply's bytes leave when this turn of the loop ends, so the records wait for that.
+            record = request_id, route, status, scope.get("problem"), perf_counter() - start
+            get_running_loop().call_soon(self._record, *record)
+
+    def _record(
+        self, request_id: str, route: str, status: int, kind: Kind | None, seconds: float
+    ) -> None:
+        self._metrics.count_request(route, status, kind, seconds)
+        level = logging.DEBUG if route in _PROBES or status == 429 else logging.INFO
+        if logger.isEnabledFor(level):
             fields = {"request_id": request_id, "route": route, "status": status}
             fields["milliseconds"] = round(1000 * seconds, 1)
-            if kind := scope.get("problem"):
-                self._metrics.refusals.labels(kind.slug).inc()
-                fields["problem"] = kind.slug
-            level = logging.DEBUG if route in _PROBES or status == 429 else logging.INFO
+            fields |= {"problem": kind.slug} if kind else {}
             logger.log(level, "request", extra={"fields": fields})
 
 
@@ -80,7 +85,7 @@ class Guard:
         self._refusals = {problem.kind: problem.response() for problem in problems}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if self._api_key and route_of(scope) not in _PROBES | _PAGES and not self._has_key(scope):
+        if self._api_key and route_of(scope) not in _OPEN and not self._has_key(scope):
             kind = Kind.UNAUTHORIZED
         elif scope["path"] == "/annotate" and self._scheduler.would_refuse(_body_size(scope)):
             kind = Kind.OVERLOADED
@@ -138,7 +143,10 @@ def _answer(error: Exception, scope: Scope) -> tuple[Kind, Response]:
 
 
 def _header(scope: Scope, name: bytes) -> bytes:
-    return dict(scope["headers"]).get(name, b"")
+    for key, value in scope["headers"]:
+        if key == name:
+            return value
+    return b""
 
 
 def _body_size(scope: Scope) -> int | None:

@@ -28,6 +28,11 @@ def overloaded() -> Problem:
     return Problem(Kind.OVERLOADED, "Too much work is waiting; retry after a second.")
 
 
+def _small_cost(size: int) -> int:
+    """What a request takes of the small lane's allowance: nothing, if it is a large one."""
+    return size + _REQUEST_COST if size <= _SMALL else 0
+
+
 class _Work(NamedTuple):
     jobs: list[Job]
     steps: Iterator[None]
@@ -67,16 +72,15 @@ class Scheduler:
 
     def would_refuse(self, size: int | None) -> bool:
         """Whether a request of this size is a small one, and finds no room."""
-        if size is None or size > _SMALL or not self._small_jobs:
-            return False
-        return self._small_cost + size + _REQUEST_COST > self._allowance
+        cost = _small_cost(size) if size is not None and self._small_jobs else 0
+        return bool(cost) and self._small_cost + cost > self._allowance
 
     @contextmanager
     def admit(self, job: Job) -> Iterator[None]:
         """Queue a job or refuse it. It counts against the allowance until the block ends."""
-        is_small = job.size <= _SMALL
+        cost = _small_cost(job.size)
+        is_small = cost > 0
         lane = self._small_jobs if is_small else self._large_jobs
-        cost = job.size + _REQUEST_COST if is_small else 0
         if self.would_refuse(job.size) if is_small else self._large_cost(job) > self._allowance:
             raise overloaded()
         lane.add(job)
