@@ -1,7 +1,7 @@
 """One slice after the encoder has read it: its states, sentences and predicates."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import numpy as np
@@ -25,52 +25,34 @@ class Reading:
         self.model = model
         pieces, words, _, packed = zip(*chain.from_iterable(p.lexemes for p in parts), strict=True)
         numbers = lexer.unpack(packed)
-        sizes = np.array([len(part.lexemes) for part in parts])
-        part_ends = sizes.cumsum()
-        part_starts = part_ends - sizes
+        self._sizes = np.array([len(part.lexemes) for part in parts])
+        self._part_ends = self._sizes.cumsum()
+        self._part_starts = self._part_ends - self._sizes
 
-        is_edge = np.ones(len(words) + 1, bool)
-        is_edge[:-1] = numbers[:, lexemes.BREAK] >= _spread([part.edge for part in parts], sizes)
-        is_edge[part_starts] = True
-        edges = is_edge.nonzero()[0]
-        features = numbers[:, lexemes.FIRST_FEATURE :].astype(np.int64)
-        features[edges[:-1], -1] = np.maximum(features[edges[:-1], -1], Space.SOME)
-        inputs = Inputs(Segments(edges[1:] - edges[:-1]), features=features)
-        inputs.words = words
-        states = inputs["states"] = model.run("encoder", inputs)["states"]
-
+        inputs, is_edge = self._encode(words, numbers)
         first = parts[0].n_context
-        ends = self._find_ends(inputs, is_edge[1:], numbers[1:, lexemes.BREAK], sizes, longest)
+        ends = self._find_ends(inputs, is_edge[1:], numbers[1:, lexemes.BREAK], longest)
         self.n_finished = ends[-1]
         kept = slice(first, self.n_finished)
-        self.states = states[kept].copy()  # out of ONNX Runtime's arena, which never shrinks
+        self.states = inputs["states"][kept].copy()  # ONNX Runtime's arena never shrinks
         self.words: tuple[str, ...] = words[kept]
         self.sentences = Segments(np.subtract(ends, [first, *ends[:-1]]))
         # Each part's sentences are those up to this index, from where the one before stops.
-        self.part_stops = [bisect_right(ends, end) for end in part_ends.tolist()]
+        self.part_stops = [bisect_right(ends, end) for end in self._part_ends.tolist()]
 
         # Where each token lies in `text`, and where it lies in its own document.
         self.text = "".join(pieces)
         self.text_ends = numbers[:, lexemes.LENGTH].cumsum()[kept]
         self.text_starts = self.text_ends - numbers[kept, lexemes.WORD_LENGTH]
-        in_utf16 = _spread([part.source.offsets == "utf16" for part in parts], sizes)[:, None]
-        length, word_length = np.where(
-            in_utf16,
-            numbers[:, lexemes.UTF16_LENGTH : lexemes.BREAK],
-            numbers[:, lexemes.LENGTH : lexemes.UTF16_LENGTH],
-        ).T
-        reached = np.concatenate(([0], length.cumsum()))
-        shifts = [part.offset for part in parts] - reached[part_starts]
-        self.ends = (reached[1:] + shifts.repeat(sizes))[kept]
-        self.starts = self.ends - word_length[kept]
+        self.starts, self.ends = self._offsets(numbers, kept)
 
         self.predicates: Indexes = np.empty(0, np.int64)
         self.predicate_chances = np.empty(0, np.float32)
         self.is_given = np.empty(0, bool)
 
-    def run(self, head: str) -> dict[str, np.ndarray]:
+    def run(self, head: str) -> Mapping[str, np.ndarray]:
         """Run a head that reads each sentence's states."""
-        return dict(self.model.run(head, Inputs(self.sentences, states=self.states)))
+        return self.model.run(head, Inputs(self.sentences, states=self.states))
 
     def find_predicates(self) -> None:
         """Take the caller's predicates where there are any, and the head's elsewhere."""
@@ -92,22 +74,46 @@ class Reading:
     def n_pairs(self) -> int:
         return int(self.sentences.lengths[self.sentences.owner[self.predicates]].sum())
 
+    def _encode(self, words: Sequence[str], numbers: np.ndarray) -> tuple[Inputs, np.ndarray]:
+        """The encoder's inputs with its `states`, and whether an edge precedes each row."""
+        is_edge = np.ones(len(words) + 1, bool)
+        is_edge[:-1] = numbers[:, lexemes.BREAK] >= self._spread([part.edge for part in self.parts])
+        is_edge[self._part_starts] = True
+        edges = is_edge.nonzero()[0]
+        features = numbers[:, lexemes.FIRST_FEATURE :].astype(np.int64)
+        features[edges[:-1], -1] = np.maximum(features[edges[:-1], -1], Space.SOME)
+        inputs = Inputs(Segments(edges[1:] - edges[:-1]), features=features)
+        inputs.words = words
+        inputs["states"] = self.model.run("encoder", inputs)["states"]
+        return inputs, is_edge
+
+    def _offsets(self, numbers: np.ndarray, kept: slice) -> tuple[Indexes, Indexes]:
+        in_utf16 = self._spread([part.source.offsets == "utf16" for part in self.parts])[:, None]
+        length, word_length = np.where(
+            in_utf16,
+            numbers[:, lexemes.UTF16_LENGTH : lexemes.BREAK],
+            numbers[:, lexemes.LENGTH : lexemes.UTF16_LENGTH],
+        ).T
+        reached = np.concatenate(([0], length.cumsum()))
+        shifts = [part.offset for part in self.parts] - reached[self._part_starts]
+        ends = (reached[1:] + shifts.repeat(self._sizes))[kept]
+        return ends - word_length[kept], ends
+
     def _find_ends(
-        self, inputs: Inputs, is_end: np.ndarray, breaks: np.ndarray, sizes: Indexes, longest: int
+        self, inputs: Inputs, is_end: np.ndarray, breaks: np.ndarray, longest: int
     ) -> list[int]:
         parts = self.parts
         is_auto = [part.source.tokens is None and part.source.split == "auto" for part in parts]
         chances = np.zeros(len(is_end), np.float32)
         if any(is_auto) or inputs.segments.lengths.max() > longest:
             chances = self.model.run("sentence", inputs)["end"][:, YES]
-            is_end[:-1] |= likely_ends(chances[:-1], breaks > 0) & _spread(is_auto, sizes)[:-1]
+            is_end[:-1] |= likely_ends(chances[:-1], breaks > 0) & self._spread(is_auto)[:-1]
         first, stop = parts[0].n_context, len(is_end)
         if parts[-1].is_window:  # the last tokens lack the right-hand context that they will have
             stop -= self.model.manifest.radius + 1
         ends = (is_end[first:stop].nonzero()[0] + (first + 1)).tolist()
         return list(sentence_ends(first, stop, ends, chances, longest))
 
-
-def _spread(values: Sequence[int], sizes: Indexes) -> np.ndarray:
-    """Each part's value, for each of its tokens."""
-    return np.array(values).repeat(sizes)
+    def _spread(self, values: Sequence[int]) -> np.ndarray:
+        """Each part's value, for each of its tokens."""
+        return np.array(values).repeat(self._sizes)

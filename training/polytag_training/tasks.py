@@ -4,12 +4,13 @@ from typing import Literal
 
 import msgspec
 
-Kind = Literal["tags", "spans", "roles", "rolesets", "fluency", "hint", "similar"]
+from polytag.bundle import Kind
+
 CLASSIFYING_KINDS = ("tags", "spans", "roles")  # their scores pass through a softmax
 
 
 class Task(msgspec.Struct, frozen=True):
-    kind: Kind  # which head and loss it has
+    kind: Kind | Literal["hint"]  # which head and loss it has
     layers: tuple[str, ...] = ()  # the layers of a sentence that it predicts
     weight: float = 1.0  # of its loss
     is_served: bool = True  # or else it only helps the encoder learn

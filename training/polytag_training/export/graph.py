@@ -21,6 +21,7 @@ class Graph:
         self._inputs: list[onnx.ValueInfoProto] = []
         self._outputs: list[onnx.ValueInfoProto] = []
         self._bytes_of: dict[str, tuple[str, Scale]] = {}  # values that exist in quantised form
+        self._before_relu: dict[str, str] = {}
 
     def input(self, name: str, example: np.ndarray, scale: Scale | None = None) -> str:
         """With a scale, the input arrives as bytes and is restored only if something needs it."""
@@ -39,12 +40,16 @@ class Graph:
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         name = f"{operator}{len(self._nodes)}"
         self._nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
+        if operator == "Relu":
+            self._before_relu[name] = inputs[0]
         return name
 
     def quantise(self, value: str, scale: Scale) -> tuple[str, Scale]:
         """The value as bytes: as it already exists, or else by the given scale."""
         if value not in self._bytes_of:
-            self._bytes_of[value] = self.node("QuantizeLinear", value, *self._pair(scale)), scale
+            # Bytes that start at zero clip what is negative anyway.
+            source = self._before_relu.get(value, value) if scale.zero == 0 else value
+            self._bytes_of[value] = self.node("QuantizeLinear", source, *self._pair(scale)), scale
         return self._bytes_of[value]
 
     def restore(self, stored: str, scale: Scale, path: str = "") -> str:
