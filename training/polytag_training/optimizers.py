@@ -7,6 +7,7 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
+from polytag_training.devices import fast_precision
 from polytag_training.network.layers import Dense
 from polytag_training.network.network import Network
 
@@ -31,7 +32,7 @@ class Rates(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Muon(torch.optim.Optimizer):
     """Momentum, orthogonalised by Newton-Schulz steps (Jordan et al., 2024).
 
-    PyTorch's own works in bfloat16, which is very slow on a CPU that lacks it.
+    PyTorch's own always works in bfloat16, which is very slow on a CPU that lacks it.
     """
 
     def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float) -> None:
@@ -43,14 +44,20 @@ class Muon(torch.optim.Optimizer):
             for matrix in (matrix for matrix in group["params"] if matrix.grad is not None):
                 momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
                 update = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.05), 0.95)
-                is_tall = len(update) > update.shape[1]
-                update = (update.T if is_tall else update) / (update.norm() + 1e-7)
-                for _ in range(5):
-                    gram = update @ update.T
-                    polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
-                    update = torch.addmm(update, polynomial, update, beta=3.4445)
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.sub_(update.T if is_tall else update, alpha=group["lr"])
+                matrix.sub_(_orthogonalised(update), alpha=group["lr"])
+
+
+def _orthogonalised(update: Tensor) -> Tensor:
+    if len(update) > update.shape[1]:
+        return _orthogonalised(update.T).T
+    update = update / (update.norm() + 1e-7)
+    with fast_precision(update.device):
+        for _ in range(5):
+            gram = update @ update.T
+            polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+            update = torch.addmm(update, polynomial, update, beta=3.4445)
+    return update
 
 
 def build_optimizers(network: Network, rates: Rates) -> list[torch.optim.Optimizer]:
