@@ -31,7 +31,7 @@ def main(folder: Path) -> None:
             for size in _SIZES:
                 _, [reply] = run_load(service.port, [post(text=text[:size])])
                 note = "" if reply.status == 200 else f" ({reply.status})"
-                peak = memory(service.process.pid, peak=True)
+                peak = memory(service.process.pid, "VmHWM")
                 cells.append(f"{reply.seconds:.2f} s, {peak:.0f} MiB{note}")
         click.echo(f"| {name} | {' | '.join(cells)} |")
 

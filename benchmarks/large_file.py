@@ -25,7 +25,7 @@ def main(folder: Path, megabytes: int) -> None:
         with subprocess.Popen([*POLYTAG, "annotate", file.name], stdout=subprocess.PIPE) as child:
             for n_results, _ in enumerate(child.stdout or (), 1):
                 if n_results % 100 == 0 and n_results < n_lines - 500:  # so that it is still alive
-                    peak = memory(child.pid, peak=True)
+                    peak = memory(child.pid, "VmHWM")
     click.echo(f"{n_results:,} of {n_lines:,} lines, in {peak:.0f} MiB at most")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
@@ -23,10 +23,10 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def memory(pid: int, *, peak: bool = False) -> float:
-    """The MiB that a process has in use, or the most that it ever had. Linux only."""
+def memory(pid: int, measure: Literal["VmRSS", "VmHWM", "RssAnon"] = "VmRSS") -> float:
+    """The MiB that a process has in use, ever had, or has apart from mapped files. Linux only."""
     status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.split("VmHWM:" if peak else "VmRSS:")[1].split()[0]) / 1024
+    return int(status.split(f"{measure}:")[1].split()[0]) / 1024
 
 
 class Process:

@@ -19,7 +19,7 @@ def main(minutes: int, threads: int) -> None:
         click.echo(f"Idle: {memory(service.process.pid):.0f} MiB")
         for minute in range(1, minutes + 1):
             _, replies = run_load(service.port, for_seconds(60, requests), 8)
-            sizes.append(memory(service.process.pid))
+            sizes.append(memory(service.process.pid, "RssAnon"))  # the kernel may drop the rest
             statuses = sorted({reply.status for reply in replies})
             click.echo(f"Minute {minute}: {sizes[-1]:.1f} MiB, statuses {statuses}")
         tokens = service.metric("polytag_tokens_total")

@@ -54,6 +54,14 @@ def main(folder: Path, repeats: int, only: str) -> None:
             if re.search(only, case.name):
                 click.echo(_measure(case, repeats))
 
+        def on_threads(place: str, calls: Calls) -> tuple[float, list[float]]:
+            return _call(libraries, "polytag", calls, threads=2 - SYSTEMS.index(place))
+
+        case = Case("Library, 4,000 sentences", on_threads, lambda: [texts.sentences(4000)])
+        if re.search(only, case.name):
+            click.echo("\n| Case | Two threads | One | Times faster | Range |\n" + "|---" * 5 + "|")
+            click.echo(_measure(case, repeats))
+
 
 def _cases(
     texts: Texts,
@@ -86,12 +94,6 @@ def _cases(
     yield Case("Library, one paragraph", call, paragraphs)
     yield Case("Library, 1,000 sentences", call, batch)
     yield Case("Library, 1,000 sentences, seen before", call, batch, is_warm=True)
-    yield Case("Library, 4,000 sentences", call, partial(batch, 4000))
-    yield Case(
-        "Library, 4,000 sentences, polytag on two threads",
-        partial(call, threads=2),
-        partial(batch, 4000),
-    )
     yield Case("Library, a million characters", call, million)
     yield Case("Command, start to first answer", command, partial(batch, 1), is_latency=True)
     yield Case("Command, 10,000 sentences, with its start", command, partial(batch, 10_000))
