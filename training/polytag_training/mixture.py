@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from pathlib import Path
 from random import Random
 
 from msgspec.structs import replace
@@ -18,17 +18,20 @@ TEACHER_LABELLED = "teacher"  # the name in a recipe of the text that the teache
 
 
 class Mixture:
-    """`shards` load on demand, since teacher-labelled text does not fit in memory at once."""
+    """Teacher-labelled text does not fit in memory at once, so each round loads its share.
+
+    Each also lists the files afresh, so that labelling can go on while a student trains.
+    """
 
     def __init__(
         self,
         recipe: Recipe,
         corpora: Mapping[str, Sequence[Passage]],
-        shards: Sequence[Callable[[], list[Passage]]] = (),
+        list_shards: Callable[[], list[Path]] = list,
     ) -> None:
         self.recipe = recipe
         self.corpora = {name: list(shorten(passages)) for name, passages in corpora.items()}
-        self.shards = shards
+        self._list_shards = list_shards
         entities = plain_entities if recipe.entity_types == 3 else compatible_entities
         for passages in self.corpora.values():
             for sentence in sentences_of(passages):
@@ -41,20 +44,21 @@ class Mixture:
     def from_workspace(cls, recipe: Recipe, workspace: Workspace) -> "Mixture":
         names = [name for name, passes in recipe.passes.items() if passes]
         corpora = {name: workspace.corpus(name) for name in names if name != TEACHER_LABELLED}
-        paths = workspace.shard_files() if TEACHER_LABELLED in names else []
-        if paths:
-            labels = json.loads(workspace.shard_labels.read_text())
-            recipe = replace(recipe, network=replace(recipe.network, labels=labels))
-        return cls(recipe, corpora, [partial(read_shard, path) for path in paths])
+        if TEACHER_LABELLED not in names:
+            return cls(recipe, corpora)
+        workspace.shard_files()  # it says what to run, if there are none
+        labels = json.loads(workspace.shard_labels.read_text())
+        recipe = replace(recipe, network=replace(recipe.network, labels=labels))
+        return cls(recipe, corpora, workspace.shard_files)
 
     def round(self, number: int) -> list[Passage]:
         """The same shuffled and augmented passages each time that it is asked for."""
         passages = []
         for name, corpus in self.corpora.items():
             passages += [corpus[i] for i in self._share(name, len(corpus), number)]
-        if self.shards:
-            for i in self._share(TEACHER_LABELLED, len(self.shards), number):
-                passages += self.shards[i]()
+        if paths := self._list_shards():
+            for i in self._share(TEACHER_LABELLED, len(paths), number):
+                passages += read_shard(paths[i])
         random = Random(f"{self.recipe.seed} {number}")
         passages = [part for p in passages for part in augment(p, self.recipe.augmentation, random)]
         random.shuffle(passages)
