@@ -14,7 +14,8 @@ import numpy as np
 from polytag.layout import Indexes, Segments
 
 OUTSIDE = 0
-SURE, UNLIKELY = 0.95, 0.01
+SURE, UNLIKELY = 0.8, 0.05
+LEAST_CONFIDENCE = 0.4  # a less likely entity or argument costs more in errors than it finds
 
 _Trail = tuple[float, int, Any]
 _FIRST = itemgetter(0)
@@ -27,6 +28,9 @@ class Spans(NamedTuple):
     ends: Indexes
     types: Indexes
     confidence: np.ndarray  # the chance of the least likely decision that the span rests on
+
+    def where(self, is_kept: np.ndarray) -> "Spans":
+        return Spans(*(column[is_kept] for column in self))
 
 
 def bio_labels(types: Sequence[str]) -> list[str]:
@@ -48,7 +52,7 @@ def best_path(chances: np.ndarray, segments: Segments) -> Indexes:
     """Each segment's likeliest classes in which every I continues a span of its own type.
 
     Where the best class at each row is legal already, that is the answer and nothing is searched.
-    No span runs on through a row that is all but sure to be O or B, which keeps searches short.
+    No span runs on through a row that is very likely to be O or B, which keeps searches short.
     """
     n_types = chances.shape[1] // 2
     path: Indexes = chances.argmax(1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import astuple
 
-from polytag.bio import decode_spans, span_types
+from polytag.bio import LEAST_CONFIDENCE, decode_spans, span_types
 from polytag.bundle import Model
 from polytag.glosses import MODIFIERS
 from polytag.layout import Indexes, Segments, pair_inputs
@@ -58,10 +58,13 @@ class FrameFinder:
         pairs, own_tokens = inputs.segments, sentences.position[predicates]
         pin_predicates(chances, pairs.starts + own_tokens, self._begin_verb)
         spans = decode_spans(chances, pairs)
+        of_predicates = reading.predicate_chances[block][pairs.owner[spans.starts]]
+        spans = spans._replace(confidence=spans.confidence * of_predicates)
+        is_predicate = spans.types == self._begin_verb - 1
+        spans = spans.where((spans.confidence >= LEAST_CONFIDENCE) | is_predicate)
         owners = pairs.owner[spans.starts]
         starts = inputs["pair_token"][spans.starts] + offset
         columns = span_columns(reading, starts, starts + spans.ends - spans.starts)
-        confidence = spans.confidence * reading.predicate_chances[block][owners]
 
         labels, owner_list = names_of(spans.types, self._types), owners.tolist()
         described = [roleset.meanings if roleset else {} for roleset in rolesets]
@@ -71,7 +74,7 @@ class FrameFinder:
         ]
         heads: list[Span] = []
         arguments: list[list[Argument]] = [[] for _ in rolesets]
-        found = map(Argument, labels, *columns, self._calibrate(confidence), meanings)
+        found = map(Argument, labels, *columns, self._calibrate(spans.confidence), meanings)
         for owner, span in zip(owner_list, found, strict=True):
             if span.label == "V":
                 heads.append(Span(*astuple(span)[:-1]))

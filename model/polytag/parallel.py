@@ -10,13 +10,14 @@ from polytag.results import Document, Sentence
 
 
 def finish_in_order(slices: Iterator[Slice], n_threads: int) -> Iterator[Portion]:
-    for work in islice(slices, 1 if n_threads > 1 else None):
-        yield from work.finish()
-    if (second := next(slices, None)) is None:
-        return  # most calls are one slice, and start no threads
+    first = list(islice(slices, 2 if n_threads > 1 else 0))
+    if len(first) < 2:  # most calls are one slice, and start no threads
+        for work in chain(first, slices):
+            yield from work.finish()
+        return
     pending: deque[Future[list[Portion]]] = deque()
     with ThreadPoolExecutor(n_threads, "polytag") as pool:
-        for work in chain([second], slices):
+        for work in chain(first, slices):
             pending.append(pool.submit(work.finish))
             if len(pending) > 2 * n_threads:
                 yield from pending.popleft().result()

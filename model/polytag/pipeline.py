@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polytag.bio import decode_spans, span_types
+from polytag.bio import LEAST_CONFIDENCE, decode_spans, span_types
 from polytag.bundle import Model
 from polytag.errors import InputError
 from polytag.frames import FrameFinder
@@ -140,6 +140,8 @@ class Pipeline:
 
     def _spans(self, reading: Reading, name: str) -> list[list[Span]]:
         found = decode_spans(reading.run(name)[name], reading.sentences)
+        if name == "ner":
+            found = found.where(found.confidence >= LEAST_CONFIDENCE)
         labels = names_of(found.types, self._types[name])
         columns = span_columns(reading, found.starts, found.ends)
         spans = list(map(Span, labels, *columns, self._calibrations[name](found.confidence)))

@@ -20,7 +20,7 @@ def test_decoding_finds_the_best_of_all_legal_paths(seed):
     random = np.random.default_rng(seed)
     segments = Segments(random.integers(1, 6, size=4))
     chances = random.dirichlet([0.4] * len(LABELS), len(segments.rows)).astype(np.float32)
-    chances = chances.clip(2 * UNLIKELY, 0.9 * SURE)  # so that the search leaves nothing out
+    chances = 1.1 * UNLIKELY + 0.9 * (SURE - UNLIKELY) * chances  # so the search leaves none out
     expected = []
     for rows in np.split(chances.astype(float), segments.ends[:-1]):
         paths = filter(is_legal, product(range(len(LABELS)), repeat=len(rows)))
