@@ -4,7 +4,7 @@ from threading import Thread
 
 import pytest
 
-from polytag_training.augment import drop_final_mark, join_hyphens
+from polytag_training.augment import drop_final_mark, end_at_abbreviation, join_hyphens
 from polytag_training.corpora.archives import REPOSITORIES
 from polytag_training.corpora.chunks import chunk_tags
 from polytag_training.corpora.entities import compatible_entities
@@ -102,3 +102,11 @@ def test_augmented_sentences_keep_their_labels_aligned():
     assert changed.words == ["a", "well-known", "face", "-", "yes"]
     assert changed.layers == {"xpos": ["DT", "JJ", "NN", ",", "UH"], "end": ["no"] * 4 + ["yes"]}
     assert len(sentence.words) == len(sentence.layers["end"]) == 8
+
+
+def test_a_sentence_is_ended_at_an_abbreviation_but_not_at_a_title():
+    sentence = tokenized("We all know Mr. Lee of Acme Inc. very well.")
+    sentence.layers = {"end": ["no"] * 10 + ["yes"]}
+    changed = end_at_abbreviation(sentence)
+    assert changed.words[-2:] == ["Acme", "Inc."]
+    assert changed.layers == {"end": ["no"] * 7 + ["yes"]}

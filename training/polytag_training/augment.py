@@ -1,6 +1,7 @@
 """Rewrites training text the ways that people type it."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from random import Random
 
 import msgspec
@@ -28,6 +29,7 @@ class Augmentation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     upper_case: float = 0.015
     no_final_mark: float = 0.06
     unsplit_hyphens: float = 0.25
+    abbreviation_at_end: float = 0.0
 
 
 def augment(passage: Passage, chances: Augmentation, random: Random) -> Iterator[Passage]:
@@ -43,6 +45,8 @@ def augment(passage: Passage, chances: Augmentation, random: Random) -> Iterator
             part = list(map(join_hyphens, part))
         if random.random() < (0.8 if is_alone else chances.unknown_spacing):
             part = [replace(sentence, spaces=None) for sentence in part]
+        if chances.abbreviation_at_end and random.random() < chances.abbreviation_at_end:
+            part = [*map(end_at_abbreviation, part[:-1]), part[-1]]
         yield part
 
 
@@ -50,7 +54,23 @@ def drop_final_mark(sentence: Sentence) -> Sentence:
     n_words = len(sentence.words)
     if n_words < 2 or sentence.words[-1] not in _FINAL_MARKS:
         return sentence
-    shorter = sentence.select(range(n_words - 1))
+    return _cut(sentence, n_words - 1)
+
+
+def end_at_abbreviation(sentence: Sentence) -> Sentence:
+    """Let an abbreviation's full stop end the sentence too, which real text seldom shows.
+
+    One that a capital or a digit follows, such as a title, could not have ended it.
+    """
+    for n_words, (word, following) in enumerate(pairwise(sentence.words), 1):
+        is_abbreviation = word[0].isalpha() and word.endswith(".")
+        if is_abbreviation and n_words > 3 and not (following[0].isupper() or following.isdigit()):
+            return _cut(sentence, n_words)
+    return sentence
+
+
+def _cut(sentence: Sentence, n_words: int) -> Sentence:
+    shorter = sentence.select(range(n_words))
     if "end" in sentence.layers:
         shorter.layers["end"][-1] = sentence.layers["end"][-1]
     return shorter
