@@ -24,6 +24,7 @@ ROWS = {
     "names": "NER F1",
     "names, lower-cased": "NER F1, lower-cased",
     "srl": "SRL F1",
+    "srl, given predicates": "SRL F1, given predicates",
     "rolesets": "Rolesets",
     "tokens": "Token F1",
     "sentences": "Sentence F1",
