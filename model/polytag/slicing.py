@@ -72,7 +72,8 @@ class Slicer:
             cut = next((i for i in range(budget, n_context, -1) if held[i][2] >= edge), 0)
             lexemes = held[: cut or budget]
             yield Part(source, lexemes, edge, offset, n_earlier, n_context, False, not cut)
-            n_context = 0 if cut else min(self._radius, self._n_finished)
+            # One token more than can be seen, since a slice's first is read as following a space.
+            n_context = 0 if cut else min(self._radius + 1, self._n_finished)
             done = held[: cut or self._n_finished - n_context]
             text = "".join([lexeme[0] for lexeme in done])
             offset += utf16_length(text) if source.offsets == "utf16" else len(text)
