@@ -1,6 +1,6 @@
 """Where each microsecond of a batch goes, against the most that this processor can multiply."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,7 +30,7 @@ class Meter:
     """Adds up a reading, such as the time, by part. An inner part is not counted in its outer."""
 
     def __init__(self, read: Callable[[], float]) -> None:
-        self.totals: dict[str, float] = Counter()
+        self.totals: dict[str, float] = defaultdict(float)
         self._read = read
 
     @contextmanager
