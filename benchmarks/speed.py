@@ -28,6 +28,7 @@ class Case(NamedTuple):
     make_calls: Callable[[], Calls]
     is_latency: bool = False
     is_warm: bool = False
+    sides: tuple[str, str] = SYSTEMS  # the two things compared, as the timer names them
 
 
 @click.command()
@@ -54,10 +55,12 @@ def main(folder: Path, repeats: int, only: str) -> None:
             if re.search(only, case.name):
                 click.echo(_measure(case, repeats))
 
-        def on_threads(place: str, calls: Calls) -> tuple[float, list[float]]:
-            return _call(libraries, "polytag", calls, threads=2 - SYSTEMS.index(place))
-
-        case = Case("Library, 4,000 sentences", on_threads, lambda: [texts.sentences(4000)])
+        case = Case(
+            "Library, 4,000 sentences",
+            lambda threads, calls: _call(libraries, "polytag", calls, threads=int(threads)),
+            lambda: [texts.sentences(4000)],
+            sides=("2", "1"),
+        )
         if re.search(only, case.name):
             click.echo("\n| Case | Two threads | One | Times faster | Range |\n" + "|---" * 5 + "|")
             click.echo(_measure(case, repeats))
@@ -121,10 +124,10 @@ def _call(
 
 
 def _measure(case: Case, repeats: int) -> str:
-    figures: dict[str, list[float]] = {system: [] for system in SYSTEMS}
+    figures: dict[str, list[float]] = {system: [] for system in case.sides}
     for repeat in range(repeats):
         calls = case.make_calls()
-        for system in SYSTEMS[:: -1 if repeat % 2 else 1]:
+        for system in case.sides[:: -1 if repeat % 2 else 1]:
             if case.is_warm:
                 case.timer(system, calls)
             total, each = case.timer(system, calls)

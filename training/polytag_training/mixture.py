@@ -52,7 +52,7 @@ class Mixture:
         return cls(recipe, corpora, workspace.shard_files)
 
     def round(self, number: int) -> list[Passage]:
-        """The same shuffled and augmented passages each time that it is asked for."""
+        """The same shuffled and augmented passages each time, given the same labelled files."""
         passages = []
         for name, corpus in self.corpora.items():
             passages += [corpus[i] for i in self._share(name, len(corpus), number)]
