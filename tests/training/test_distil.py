@@ -12,7 +12,7 @@ from tests.training import corpus
 
 @pytest.fixture
 def transformer(tmp_path):
-    """A pipeline like `en_core_web_trf`: a tiny RoBERTa that reads letters, then entities."""
+    """A pipeline like `en_core_web_trf`: a tiny RoBERTa, a tagger, a parser and entities."""
     spacy.util.fix_random_seed(0)
     pieces = ["<s>", "<pad>", "</s>", "<unk>", "\u0120", *ascii_letters, *punctuation]
     model = {
@@ -30,6 +30,14 @@ def transformer(tmp_path):
     pipe.model.get_ref("piece_encoder").attrs["byte_bpe_processor"] = ByteBPEProcessor(
         {piece: number for number, piece in enumerate(pieces)}, []
     )
+    listener = {
+        "@architectures": "spacy-curated-transformers.LastTransformerLayerListener.v1",
+        "width": 32,
+        "pooling": {"@layers": "reduce_mean.v1"},
+    }
+    for name, label in {"tagger": "NN", "parser": "nsubj"}.items():
+        head = nlp.get_factory_meta(name).default_config["model"] | {"tok2vec": listener}
+        nlp.add_pipe(name, config={"model": head}).add_label(label)
     nlp.initialize()
     patterns = {"PERSON": corpus.PEOPLE, "GPE": corpus.PLACES, "PRODUCT": ["kite"]}
     nlp.add_pipe("entity_ruler", "ner").add_patterns(

@@ -46,7 +46,7 @@ def label_text(
         partial.write_text(json.dumps(teacher.settings.labels))
     if not isinstance(teacher.encoder, PretrainedEncoder):
         raise DataError("A teacher's recipe must set network.transformer.")
-    read = teacher.encoder.read
+    read, width = teacher.encoder.read, teacher.encoder.width
     read.keep_in(workspace.readings)
     model = LiveModel(teacher, served_only=False)
     plain = Labeller(model)
@@ -55,7 +55,8 @@ def label_text(
         passages = _passages(work[number], number)
         read(texts_of(passages))  # all at once, which is faster than group by group
         groups = plain.groups(passages)
-        labeller = Labeller(model, _hint(workspace, map(plain.states, groups[:_GROUPS_FOR_HINTS])))
+        sample = (plain.states(group)[:, :width] for group in groups[:_GROUPS_FOR_HINTS])
+        labeller = Labeller(model, _hint(workspace, sample))
         done = (labeller.label(group, find_sentences=True) for group in groups)
         write_shard(workspace.shard_file(number), [each for group in done for each in group])
 
@@ -82,5 +83,5 @@ def _hint(workspace: Workspace, sample: Iterable[np.ndarray]) -> Callable[[np.nd
         projection *= HINT_SCALE / ((states - mean) @ projection).std()
         with atomic(path) as partial:
             np.save(partial, np.vstack([mean @ projection, projection]))
-    fit = np.load(path)
-    return lambda states: np.rint(states @ fit[1:] - fit[0]).clip(-127, 127).astype(np.int8)
+    mean, axes = np.vsplit(np.load(path), [1])
+    return lambda rows: np.rint(rows[:, : len(axes)] @ axes - mean).clip(-127, 127).astype(np.int8)

@@ -16,6 +16,7 @@ from polytag.bio import bio_labels
 from polytag.features import plain_form
 from polytag.glosses import ENTITIES
 from polytag_training.devices import best_device
+from polytag_training.distil.grammar import Analysis, Grammar
 from polytag_training.distil.int8 import quantise_in_place
 from polytag_training.examples import Passage
 
@@ -65,6 +66,14 @@ class SpacyReader:
     @cached_property
     def width(self) -> int:
         return len(DEPTHS) * self._nlp.get_pipe("transformer").model.get_dim("nO")
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        return Grammar(self._nlp)
+
+    def analyse(self, readings: Sequence[np.ndarray]) -> Analysis:
+        """Tag and parse what was read. That is quick, so it is not kept."""
+        return self.grammar([rows[:, -1 - self.width // len(DEPTHS) : -1] for rows in readings])
 
     def __call__(self, texts: Sequence[Text]) -> list[np.ndarray]:
         keys = [self._key(text) for text in texts]
@@ -140,7 +149,7 @@ class SpacyReader:
 
 
 def load_spacy(model: str) -> Any:
-    """The pipeline, with only what it needs to find entities."""
+    """The pipeline, with only what it needs to find entities switched on."""
     import spacy
     from thinc.api import prefer_gpu
 

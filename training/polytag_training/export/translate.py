@@ -68,6 +68,8 @@ class Translator(fx.Interpreter):
                 return graph.gather(value, rows)
             case "select", (value, axis, index):
                 return graph.node("Gather", value, graph.constant(index), axis=axis)
+            case "type_as", (value, _):
+                return str(value)
             case torch.cat, (values, axis):
                 return graph.node("Concat", *values, axis=axis)
             case "sum", (value, axis):

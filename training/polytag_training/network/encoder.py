@@ -17,6 +17,8 @@ class Encoder(nn.Module):
     states stand side by side.
     """
 
+    n_relations = 0  # it gives no parse
+
     def __init__(
         self, table_sizes: Sequence[int], settings: NetworkSettings, n_towers: int
     ) -> None:

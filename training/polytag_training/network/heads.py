@@ -13,6 +13,7 @@ from polytag_training.network.layers import (
     Stack,
     Tensors,
 )
+from polytag_training.network.paths import TreePaths
 from polytag_training.network.settings import HeadSettings
 
 
@@ -54,10 +55,17 @@ class RoleHead(nn.Module):
 
     pair = relu(A token + B predicate + (C token * D predicate) + E max(sentence) + F[distance]),
     then convolutions along the pairs of each frame. The inputs are `layout.pair_inputs`.
+    If the encoder gives a parse with `n_relations`, each pair's path in it joins the sum.
     """
 
     def __init__(
-        self, input_width: int, n_labels: int, settings: HeadSettings, dropout: float, pool: bool
+        self,
+        input_width: int,
+        n_labels: int,
+        settings: HeadSettings,
+        dropout: float,
+        pool: bool,
+        n_relations: int,
     ) -> None:
         super().__init__()
         width = settings.width
@@ -69,6 +77,7 @@ class RoleHead(nn.Module):
         self.pooled = Dense(width, width) if pool else None
         self.distance = nn.Embedding(2 * MAX_DISTANCE + 1, width)
         nn.init.normal_(self.distance.weight, std=0.3)
+        self.paths = TreePaths(self.sentence.width, width, n_relations) if n_relations else None
         self.recurrence = Recurrence(width) if settings.recurrent else None
         self.convolutions = Convolutions(settings, dropout)
         self.output = Dense(width, n_labels)
@@ -86,7 +95,10 @@ class RoleHead(nn.Module):
         product = self.token_factor(states).index_select(0, token_of)
         product = product * self.predicate_factor(predicates).index_select(0, frame_of)
         pairs = tokens.index_select(0, token_of) + frames.index_select(0, frame_of)
-        pairs = (pairs + product + self.distance(inputs["pair_distance"])).relu()
+        if self.paths:
+            pairs = pairs + self.paths(states, inputs)
+        # Tables are float32, which would otherwise spread to every layer of a bfloat16 run.
+        pairs = (pairs + product + self.distance(inputs["pair_distance"]).type_as(product)).relu()
         if self.recurrence:
             pairs = self.recurrence(pairs, frame_of)
         return {"role": self.output(self.convolutions(pairs, inputs))}

@@ -45,13 +45,20 @@ class Network(nn.Module):
         return self._heads[f"of_{name}"]
 
     def encode(self, inputs: Inputs) -> Tensor:
-        return self.dropout(self.encoder(TensorInputs(inputs, self.device))["states"])
+        """The states. A teacher's parse rides in further columns, to be sliced along with them."""
+        outputs = self.encoder(TensorInputs(inputs, self.device))
+        states = self.dropout(outputs["states"])
+        return torch.cat([states.float(), outputs["parse"]], 1) if "parse" in outputs else states
 
     def read(self, name: str, states: Tensor, inputs: Inputs) -> dict[str, Tensor]:
         """Run one head on the encoder's states."""
-        if len(self._towers) > 1:
-            states = states.split(self.encoder.width, 1)[self._towers.index(self._tower_of(name))]
-        return self.head(name)(TensorInputs(inputs, self.device, states=states))
+        tensors = TensorInputs(inputs, self.device, states=states)
+        width = self.encoder.width
+        if self.settings.transformer:
+            tensors.update(states=states[:, :width], parse=states[:, width:])
+        elif len(self._towers) > 1:
+            tensors["states"] = states.split(width, 1)[self._towers.index(self._tower_of(name))]
+        return self.head(name)(tensors)
 
     def _tower_of(self, name: str) -> str:
         return _PART_OF.get(name, name) if self.settings.sharing == "tables" else ""
@@ -65,7 +72,9 @@ class Network(nn.Module):
             settings = replace(settings, dilations=dilations, sentence=StackSettings())
         match task.kind:
             case "roles":
-                return RoleHead(width, len(labels["role"]), settings, dropout, whole_sentence)
+                n_relations = self.encoder.n_relations
+                n_labels = len(labels["role"])
+                return RoleHead(width, n_labels, settings, dropout, whole_sentence, n_relations)
             case "rolesets":
                 table = self.lexicon.rolesets
                 return RolesetHead(width, len(table.rolesets), table.n_kinds, settings.width)
