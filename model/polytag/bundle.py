@@ -15,11 +15,11 @@ from polytag.features import FeatureSettings
 from polytag.layout import Inputs
 from polytag.lexicon import Lexicon
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 is the same, but never has a head of the kind `arguments`
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).with_name("shipped")
 
-Kind = Literal["tags", "spans", "roles", "rolesets", "fluency", "similar"]
+Kind = Literal["tags", "spans", "roles", "arguments", "rolesets", "fluency", "similar"]
 
 
 class Head(msgspec.Struct, omit_defaults=True):
@@ -111,10 +111,10 @@ class Bundle:
 def _parse_manifest(content: bytes, path: Path) -> Manifest:
     try:
         version = msgspec.json.decode(content, type=dict).get("format_version")
-        if version != FORMAT_VERSION:
+        if version not in range(1, FORMAT_VERSION + 1):
             raise BundleError(
-                f"{path} has format version {version}, and this polytag reads {FORMAT_VERSION}."
-                " Upgrade polytag."
+                f"{path} has format version {version}, and this polytag reads up to"
+                f" {FORMAT_VERSION}. Upgrade polytag."
             )
         return msgspec.json.decode(content, type=Manifest)
     except msgspec.DecodeError as error:

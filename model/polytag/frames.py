@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import astuple
 
-from polytag.bio import LEAST_CONFIDENCE, decode_spans, span_types
+from polytag.arguments import ARGUMENT_HEAD, PAIR_STATES, RoleTags, fit_together
+from polytag.bio import LEAST_CONFIDENCE, Spans, span_types
 from polytag.bundle import Model
 from polytag.glosses import MODIFIERS
-from polytag.layout import Indexes, Segments, pair_inputs
+from polytag.layout import Inputs, Segments, pair_inputs
 from polytag.reading import Reading
 from polytag.results import Argument, Frame, Span, Token
 from polytag.rolesets import Roleset
@@ -17,7 +18,7 @@ from polytag.spans import Calibration, names_of, span_columns
 
 PAIR_BUDGET = 1536  # (predicate, token) pairs scored at once, few enough to stay in cache
 
-_ONCE_ONLY = frozenset(f"ARG{number}" for number in range(6))
+_ONCE_ONLY = ("V", *(f"ARG{number}" for number in range(6)))
 
 
 class FrameFinder:
@@ -26,6 +27,7 @@ class FrameFinder:
         self._head = model.manifest.heads["srl"]
         self._types = span_types(self._head.labels["role"])
         self._begin_verb = self._head.labels["role"].index("B-V")
+        self._is_once_only = np.isin(self._types, _ONCE_ONLY)
         self._bases = [label.removeprefix("C-").removeprefix("R-") for label in self._types]
         self._bases = [label.removesuffix("-DSP") for label in self._bases]
         self._calibrate = Calibration(self._head)
@@ -53,16 +55,8 @@ class FrameFinder:
         offset = sentences.starts[first]
         inputs = pair_inputs(Segments(sentences.lengths[first : last + 1]), predicates - offset)
         inputs["states"] = reading.states[offset : sentences.ends[last]]
-        chances = self._model.run("srl", inputs)["role"]
-
-        pairs, own_tokens = inputs.segments, sentences.position[predicates]
-        pin_predicates(chances, pairs.starts + own_tokens, self._begin_verb)
-        spans = decode_spans(chances, pairs)
-        of_predicates = reading.predicate_chances[block][pairs.owner[spans.starts]]
-        spans = spans._replace(confidence=spans.confidence * of_predicates)
-        is_predicate = spans.types == self._begin_verb - 1
-        spans = spans.where((spans.confidence >= LEAST_CONFIDENCE) | is_predicate)
-        owners = pairs.owner[spans.starts]
+        spans = self._decode(inputs, reading.predicate_chances[block])
+        owners = inputs.segments.owner[spans.starts]
         starts = inputs["pair_token"][spans.starts] + offset
         columns = span_columns(reading, starts, starts + spans.ends - spans.starts)
 
@@ -81,21 +75,23 @@ class FrameFinder:
             else:
                 arguments[owner].append(span)
         return [
-            Frame(head.token_start, roleset.name if roleset else None, head, without_repeats(each))
+            Frame(head.token_start, roleset.name if roleset else None, head, each)
             for head, roleset, each in zip(heads, rolesets, arguments, strict=True)
         ]
 
-
-def pin_predicates(chances: np.ndarray, own_rows: Indexes, begin_verb: int) -> None:
-    """Make V begin at each frame's own token and nowhere else, so no argument can cover it."""
-    chances[:, begin_verb] = 0
-    chances[own_rows] = 0
-    chances[own_rows, begin_verb] = 1
-
-
-def without_repeats(arguments: list[Argument]) -> list[Argument]:
-    """Keep only the likeliest span for each of ARG0 to ARG5."""
-    if len({argument.label for argument in arguments}) == len(arguments):
-        return arguments
-    best = {a.label: a for a in sorted(arguments, key=lambda a: a.score) if a.label in _ONCE_ONLY}
-    return [argument for argument in arguments if best.get(argument.label, argument) is argument]
+    def _decode(self, inputs: Inputs, predicate_chances: np.ndarray) -> Spans:
+        """Each frame's V and arguments, as spans of pairs."""
+        scored, owner = self._model.run("srl", inputs), inputs.segments.owner
+        candidates = RoleTags(scored["role"], inputs, self._begin_verb).argument_inputs()
+        firsts, chances = candidates["first_pair"], candidates["prior"]
+        is_verb = scored["role"][firsts, self._begin_verb] > 0
+        if ARGUMENT_HEAD in self._model.manifest.heads:
+            candidates["states"] = scored[PAIR_STATES]
+            chances = chances * self._model.run(ARGUMENT_HEAD, candidates)["weight"]
+            chances /= chances.sum(1, keepdims=True)
+        classes = np.where(is_verb, self._begin_verb, chances[:, 1:].argmax(1) + 1)
+        confidence = chances[np.arange(len(firsts)), classes] * predicate_chances[owner[firsts]]
+        is_likely = (confidence >= LEAST_CONFIDENCE) & (classes != self._begin_verb)
+        spans = Spans(firsts, candidates["last_pair"] + 1, classes - 1, confidence)
+        spans = spans.where(is_likely | is_verb)
+        return fit_together(spans, owner[spans.starts], self._is_once_only)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polytag.arguments import ARGUMENT_HEAD
 from polytag.bio import LEAST_CONFIDENCE, decode_spans, span_types
 from polytag.bundle import Model
 from polytag.errors import InputError
@@ -19,7 +20,7 @@ from polytag.spans import Calibration, group, names_of, span_columns
 
 MAIN_TASKS = ("pos", "chunk", "ner", "srl")
 
-_NOT_TASKS = ("sentence", "predicate", "roleset", "similar")
+_NOT_TASKS = ("sentence", "predicate", "roleset", ARGUMENT_HEAD, "similar")
 _FIELDS = {"chunk": "chunks", "ner": "entities"}
 
 

@@ -27,6 +27,7 @@ predicate = {}
 syntax = {}
 roleset = { width = 8 }
 srl = { width = 24, dilations = [1, 2], sentence = { width = 24, dilations = [2] } }
+_arguments = { width = 16 }
 fluency = { width = 16, dilations = [1] }
 similar = { width = 8 }
 """

@@ -58,12 +58,14 @@ def test_a_student_learns_from_a_teachers_labels(cli, train, home, work, transfo
     teacher = recipe.replace("= 16 }\n", '= 8, "entities.train" = 8 }\n', 1)
     (tmp_path / "teacher.toml").write_text(teacher)
     changes = f'network.transformer="{transformer}"', "network.heads.srl.recurrent=true"
-    cli("train", tmp_path / "teacher.toml", *(f"--set={each}" for each in changes), "--work", work)
+    teach = "train", tmp_path / "teacher.toml", *(f"--set={each}" for each in changes)
+    cli(*teach, "--work", work)
+    cli(*teach, "--run", "parsing", "--set", "network.parse=true", "--work", work)
     assert "one shared convolutional" in cli(
         "export", "teacher", "--out", tmp_path / "x", "--work", work, status=1
     )
 
-    cli("label", tmp_path / "text", "--work", work)
+    cli("label", tmp_path / "text", "--teacher", "teacher", "--teacher", "parsing", "--work", work)
     [shard] = work.glob("labelled/*.msgpack")
     written = shard.stat().st_mtime_ns
     cli("label", tmp_path / "text", "--work", work)

@@ -104,5 +104,6 @@ def test_the_comparison_writes_a_table_and_a_plot(cli, home, work, tmp_path):
 
 def test_mistakes_get_a_plain_message(cli, train, bundle, work):
     assert "unknown field `sede`" in train("slip", "--set", "sede=1", status=1)
+    assert "names poss" in train("slip", "--set", "weights.poss=2", status=1)
     assert "no corpus absent" in cli("evaluate", "absent", "--work", work, status=1)
     assert "already exists" in cli("export", "tiny", "--out", bundle, "--work", work, status=1)

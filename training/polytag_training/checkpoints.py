@@ -30,7 +30,5 @@ def load_checkpoint(path: Path) -> tuple[Network, dict[str, Any]]:
     content = torch.load(path, map_location="cpu", weights_only=True)
     settings = msgspec.json.decode(content["settings"], type=NetworkSettings)
     network = Network(settings, Lexicon.read(content["lexicon"].__getitem__))
-    if content["weights"].keys() != network.state_dict().keys():
-        raise DataError(f"{path} has other layers than this release; delete it and train it again.")
     network.load_state_dict(content["weights"])
     return network.eval(), content["progress"]

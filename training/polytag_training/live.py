@@ -7,7 +7,6 @@ from polytag.bundle import FORMAT_VERSION, Head, Manifest
 from polytag.layout import Inputs
 from polytag_training.devices import fast_precision
 from polytag_training.network.network import Network
-from polytag_training.tasks import CLASSIFYING_KINDS
 
 
 def describe(network: Network, name: str, *, served_only: bool = True) -> Manifest:
@@ -36,8 +35,6 @@ class LiveModel:
                 return {"states": self.network.encode(inputs).float().cpu().numpy()}
             states = torch.from_numpy(inputs["states"]).to(self.network.device)
             outputs = self.network.read(network, states, inputs)
-        is_classes = self.network.tasks[network].kind in CLASSIFYING_KINDS
-        return {
-            name: (scores.float().softmax(1) if is_classes else scores.float()).cpu().numpy()
-            for name, scores in outputs.items()
-        }
+        for name in filter(self.network.tasks[network].gives_chances, outputs):
+            outputs[name] = outputs[name].float().softmax(1)
+        return {name: each.float().cpu().numpy() for name, each in outputs.items()}

@@ -35,6 +35,8 @@ def train(
     """Train `network` in place by the mixture's recipe, going on from `checkpoint` if it exists."""
     recipe, device = mixture.recipe, best_device()
     tasks = list(recipe.only or network.tasks)
+    if unknown := sorted({*recipe.only, *recipe.weights} - network.tasks.keys()):
+        raise DataError(f"The recipe names {', '.join(unknown)}, but the network has no such head.")
     if recipe.only:
         network.requires_grad_(False)
         for name in tasks:
@@ -45,6 +47,7 @@ def train(
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     optimizers = build_optimizers(network, recipe.rates)
     batcher = Batcher(network.lexicon.featurizer, recipe.batch_words)
+    shares = {name: task.weight for name, task in network.tasks.items()} | recipe.weights
     losses = Losses(network, recipe.word_dropout, related)
 
     state: dict[str, Any] = {"recipe": msgspec.json.encode(recipe), "round": 0, "step": 0}
@@ -74,7 +77,7 @@ def train(
             with fast_precision(device):
                 by_task = losses(batcher.pack(groups[step]), tasks, random)
             if by_task:
-                weighted = [network.tasks[name].weight * loss for name, loss in by_task.items()]
+                weighted = [shares[name] * loss for name, loss in by_task.items()]
                 torch.stack(weighted).sum().backward()
             _update(weights, optimizers, recipe.rates.factor(progress))
             for name, loss in by_task.items():

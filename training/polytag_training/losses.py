@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from polytag.arguments import ARGUMENT_HEAD, PAIR_STATES, RoleTags
 from polytag.features import UNKNOWN_WORD
 from polytag.layout import Inputs, pair_inputs
 from polytag.rolesets import AUXILIARIES, candidate_inputs
@@ -36,7 +37,7 @@ class Losses:
         batch.inputs["features"][random.random(len(batch)) < self.word_dropout, 0] = UNKNOWN_WORD
         states = self.network.encode(batch.inputs)
         losses = {}
-        for name in tasks:
+        for name in dict.fromkeys("srl" if each == ARGUMENT_HEAD else each for each in tasks):
             match self.network.tasks[name].kind:
                 case "roles":
                     loss = self._roles(name, batch, states, random)
@@ -58,9 +59,7 @@ class Losses:
         # Sentence ends are found before there are sentences for a head's convolutions to stop at.
         inputs = batch.inputs if name == "sentence" else Inputs(batch.sentence_rows)
         losses = [
-            self._cross_entropy(
-                scores, layer, [s.layers.get(layer, [""] * len(s.words)) for s in batch.sentences]
-            )
+            _cross_entropy(scores, self.targets[layer](_labels(batch, layer)))
             for layer, scores in self.network.read(name, states, inputs).items()
         ]
         return torch.stack(losses).sum()
@@ -77,16 +76,22 @@ class Losses:
         if not frames:
             return None
         inputs = pair_inputs(batch.sentence_rows, np.array([row for row, _ in frames]))
-        scores = self.network.read(name, states, inputs)["role"]
-        return self._cross_entropy(scores, "role", [frame.roles for _, frame in frames])
+        outputs = self.network.read(name, states, inputs)
+        targets = self.targets["role"]([frame.roles for _, frame in frames])
+        loss = _cross_entropy(outputs["role"], targets)
+        if ARGUMENT_HEAD in self.network.tasks:
+            loss = loss + self._arguments(outputs, inputs, targets)
+        return loss
 
-    def _cross_entropy(self, scores: Tensor, layer: str, labels: Sequence[Labels]) -> Tensor:
-        """Where several classes are allowed, the gradient is that of -log(their summed chance)."""
-        log_chances = scores.float().log_softmax(1)
-        targets = torch.from_numpy(self.targets[layer](labels)).to(scores.device)
-        several = targets.sum(1) > 1.5
-        targets[several] = (log_chances[several].detach() + targets[several].log()).softmax(1)
-        return -(targets * log_chances).sum()
+    def _arguments(self, roles: dict[str, Tensor], pairs: Inputs, targets: np.ndarray) -> Tensor:
+        """The network's own tags propose the spans, and the target tags say how right each is."""
+        begin_verb = self.network.settings.labels["role"].index("B-V")
+        chances = roles["role"].detach().float().softmax(1).cpu().numpy()
+        inputs = RoleTags(chances, pairs, begin_verb).argument_inputs()
+        weights = self.network.read(ARGUMENT_HEAD, roles[PAIR_STATES], inputs)["weight"].float()
+        edges = inputs["first_pair"], inputs["last_pair"]
+        wanted = RoleTags(targets, pairs, begin_verb).prior(*edges)
+        return _cross_entropy(weights + weights.new_tensor(inputs["prior"]).log(), wanted)
 
     def _rolesets(self, name: str, batch: Batch, states: Tensor) -> Tensor | None:
         lexicon = self.network.lexicon
@@ -153,3 +158,16 @@ class Losses:
         words, relatives = functional.normalize(vectors.float(), dim=2).unbind(1)
         answers = torch.arange(len(pairs), device=rows.device)
         return functional.cross_entropy(10 * words @ relatives.T, answers)
+
+
+def _labels(batch: Batch, layer: str) -> list[Labels]:
+    return [each.layers.get(layer, [""] * len(each.words)) for each in batch.sentences]
+
+
+def _cross_entropy(scores: Tensor, wanted: np.ndarray) -> Tensor:
+    """Where several classes are allowed, the gradient is that of -log(their summed chance)."""
+    log_chances = scores.float().log_softmax(1)
+    targets = log_chances.new_tensor(wanted)
+    several = targets.sum(1) > 1.5
+    targets[several] = (log_chances[several].detach() + targets[several].log()).softmax(1)
+    return -(targets * log_chances).sum()

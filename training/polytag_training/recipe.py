@@ -26,6 +26,7 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     word_dropout: float = 0.05
     averaged_share: float = 0.0  # the weights are averaged over this last part of the run
     only: tuple[str, ...] = ()  # if given, these heads are trained and all else is frozen
+    weights: dict[str, float] = {}  # of tasks' losses, in place of the usual ones
     seed: int = 0
     rates: Rates = Rates()
     augmentation: Augmentation = Augmentation()

@@ -4,9 +4,8 @@ from typing import Literal
 
 import msgspec
 
+from polytag.arguments import ARGUMENT_HEAD, PAIR_STATES
 from polytag.bundle import Kind
-
-CLASSIFYING_KINDS = ("tags", "spans", "roles")  # their scores pass through a softmax
 
 
 class Task(msgspec.Struct, frozen=True):
@@ -14,6 +13,10 @@ class Task(msgspec.Struct, frozen=True):
     layers: tuple[str, ...] = ()  # the layers of a sentence that it predicts
     weight: float = 1.0  # of its loss
     is_served: bool = True  # or else it only helps the encoder learn
+
+    def gives_chances(self, output: str) -> bool:
+        """Whether this output of its head passes through a softmax."""
+        return self.kind in ("tags", "spans", "roles", "arguments") and output != PAIR_STATES
 
 
 TASKS = {
@@ -24,6 +27,7 @@ TASKS = {
     "predicate": Task("tags", ("predicate",)),
     "roleset": Task("rolesets"),
     "srl": Task("roles", ("role",), weight=0.7),
+    ARGUMENT_HEAD: Task("arguments"),  # its loss is part of the roles'
     "fluency": Task("fluency", weight=0.5),
     "similar": Task("similar", weight=0.1),
     "syntax": Task("tags", ("relation",), weight=0.4, is_served=False),

@@ -81,13 +81,19 @@ def label_entities(
 
 @click.command()
 @click.argument("text", type=options.FOLDER)
-@click.option("--teacher", default="teacher", help="The run that labels.")
+@click.option(
+    "--teacher",
+    "runs",
+    multiple=True,
+    default=["teacher"],
+    help="The run that labels. Give several for the mean of their answers.",
+)
 @click.option("--words", "n_words", default=10_000_000, help="How many words to label.")
 @_weights
 @options.work
 def label(
-    text: Path, teacher: str, n_words: int, weights: SourceWeights, workspace: Workspace
+    text: Path, runs: tuple[str, ...], n_words: int, weights: SourceWeights, workspace: Workspace
 ) -> None:
     """Have the teacher label the folder TEXT, for a student."""
-    network, _ = load_checkpoint(workspace.checkpoint(teacher))
-    labelling.label_text(workspace, network.to(best_device()), text, weights, n_words=n_words)
+    teachers = [load_checkpoint(workspace.checkpoint(run))[0].to(best_device()) for run in runs]
+    labelling.label_text(workspace, teachers, text, weights, n_words=n_words)

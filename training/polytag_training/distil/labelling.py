@@ -10,6 +10,7 @@ import numpy as np
 from tqdm import tqdm
 
 from polytag_training.augment import join_hyphens
+from polytag_training.distil.committee import Committee
 from polytag_training.distil.labeller import Labeller
 from polytag_training.distil.reader import texts_of
 from polytag_training.distil.shards import write_shard
@@ -31,7 +32,7 @@ _GROUPS_FOR_HINTS = 20
 
 def label_text(
     workspace: Workspace,
-    teacher: Network,
+    teachers: Sequence[Network],
     folder: Path,
     weights: SourceWeights,
     *,
@@ -42,18 +43,23 @@ def label_text(
     work = list(islice(shards(paragraphs, SHARD_WORDS), max(1, n_words // SHARD_WORDS)))
     if not work:
         raise DataError(f"{folder} holds no text in .txt, .jsonl or .jsonl.xz files.")
-    with atomic(workspace.shard_labels) as partial:
-        partial.write_text(json.dumps(teacher.settings.labels))
-    if not isinstance(teacher.encoder, PretrainedEncoder):
+    readers = [
+        each.encoder.read for each in teachers if isinstance(each.encoder, PretrainedEncoder)
+    ]
+    if len(readers) < len(teachers):
         raise DataError("A teacher's recipe must set network.transformer.")
-    read, width = teacher.encoder.read, teacher.encoder.width
-    read.keep_in(workspace.readings)
-    model = LiveModel(teacher, served_only=False)
+    model = Committee([LiveModel(teacher, served_only=False) for teacher in teachers])
+    with atomic(workspace.shard_labels) as partial:
+        partial.write_text(json.dumps(teachers[0].settings.labels))
+    for read in readers:
+        read.keep_in(workspace.readings)
+    width = teachers[0].encoder.width  # the student imitates the first teacher's states
     plain = Labeller(model)
     todo = [number for number in range(len(work)) if not workspace.shard_file(number).exists()]
     for number in tqdm(todo, "files", disable=None):
         passages = _passages(work[number], number)
-        read(texts_of(passages))  # all at once, which is faster than group by group
+        for read in readers:
+            read(texts_of(passages))  # all at once, which is faster than group by group
         groups = plain.groups(passages)
         sample = (plain.states(group)[:, :width] for group in groups[:_GROUPS_FOR_HINTS])
         labeller = Labeller(model, _hint(workspace, sample))

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from msgspec.structs import replace
 
+from polytag.arguments import ARGUMENT_HEAD, PAIR_STATES, RoleTags
 from polytag.bundle import MANIFEST, Bundle, Manifest
 from polytag.layout import Inputs, pair_inputs
 from polytag.pipeline import Pipeline
@@ -29,7 +30,6 @@ from polytag_training.network.network import Network
 from polytag_training.network.settings import NetworkSettings
 from polytag_training.scoring.evaluate import evaluate
 from polytag_training.scoring.metrics import fit_calibration
-from polytag_training.tasks import CLASSIFYING_KINDS
 
 _SAMPLE_WORDS = 12_000
 _CPU = torch.device("cpu")
@@ -135,28 +135,39 @@ def _encoder_graph(network: Network, batch: Batch) -> tuple[bytes, dict[str, Sca
 def _head_graph(
     network: Network, name: str, batch: Batch, states: torch.Tensor, scales: Mapping[str, Scale]
 ) -> bytes:
-    kind = network.tasks[name].kind
-    if kind == "similar":
+    task = network.tasks[name]
+    if task.kind == "similar":
         return similar_graph(network, scales["word_vectors"])
-    inputs = Inputs(batch.sentence_rows)
-    if kind in ("roles", "rolesets"):
-        with torch.no_grad():
-            scores = network.read("predicate", states, inputs)["predicate"]
+    translator = Translator(network.head(name), {} if name == ARGUMENT_HEAD else scales)
+    graph = translator.target
+    outputs = translator.translate(_head_inputs(network, name, batch, states))
+    if ARGUMENT_HEAD not in network.tasks:
+        outputs.pop(PAIR_STATES, None)
+    for output, (value, example) in outputs.items():
+        graph.output(
+            output, graph.node("Softmax", value) if task.gives_chances(output) else value, example
+        )
+    return graph.serialise()
+
+
+@torch.no_grad()
+def _head_inputs(network: Network, name: str, batch: Batch, states: torch.Tensor) -> TensorInputs:
+    kind, inputs = network.tasks[name].kind, Inputs(batch.sentence_rows)
+    if kind in ("roles", "arguments", "rolesets"):
+        scores = network.read("predicate", states, inputs)["predicate"]
         likeliest = (scores[:, 0] - scores[:, 1]).argsort()[: 1 + len(batch) // 7]
         predicates = np.sort(likeliest.numpy())
         inputs = (
-            pair_inputs(batch.sentence_rows, predicates)
-            if kind == "roles"
-            else candidate_inputs(predicates, [(0, 0)] * len(predicates))
+            candidate_inputs(predicates, [(0, 0)] * len(predicates))
+            if kind == "rolesets"
+            else pair_inputs(batch.sentence_rows, predicates)
         )
-    translator = Translator(network.head(name), scales)
-    graph = translator.target
-    outputs = translator.translate(TensorInputs(inputs, _CPU, states=states))
-    for output, (value, example) in outputs.items():
-        graph.output(
-            output, graph.node("Softmax", value) if kind in CLASSIFYING_KINDS else value, example
-        )
-    return graph.serialise()
+    if kind == "arguments":
+        roles = network.read("srl", states, inputs)
+        begin_verb = network.settings.labels["role"].index("B-V")
+        inputs = RoleTags(roles["role"].softmax(1).numpy(), inputs, begin_verb).argument_inputs()
+        states = roles[PAIR_STATES]
+    return TensorInputs(inputs, _CPU, states=states)
 
 
 def _write(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> None:

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 
+import torch
 from torch import Tensor, nn
 
+from polytag.arguments import PAIR_STATES
 from polytag.layout import MAX_DISTANCE
 from polytag_training.network.layers import (
     Convolutions,
@@ -101,4 +103,27 @@ class RoleHead(nn.Module):
         pairs = (pairs + product + self.distance(inputs["pair_distance"]).type_as(product)).relu()
         if self.recurrence:
             pairs = self.recurrence(pairs, frame_of)
-        return {"role": self.output(self.convolutions(pairs, inputs))}
+        pairs = self.convolutions(pairs, inputs)
+        return {"role": self.output(pairs), PAIR_STATES: pairs}
+
+
+class ArgumentHead(nn.Module):
+    """Weighs each candidate span as a whole -> (n_candidates, 1 + n_types).
+
+    Its `states` are the role head's pairs, and its other inputs `RoleTags.argument_inputs`. The
+    scores add to the log of the prior, so they start at zero.
+    """
+
+    def __init__(self, pair_width: int, n_types: int, width: int) -> None:
+        super().__init__()
+        self.edges = Dense(2 * pair_width, width)
+        self.prior = Dense(1 + n_types, width)
+        self.length = nn.Embedding(MAX_DISTANCE + 1, width)
+        self.output = Dense(width, 1 + n_types)
+        nn.init.normal_(self.length.weight, std=0.1)
+        nn.init.zeros_(self.output.weight)
+
+    def forward(self, inputs: Tensors) -> dict[str, Tensor]:
+        edges = [inputs["states"].index_select(0, inputs[f"{e}_pair"]) for e in ("first", "last")]
+        hidden = self.edges(torch.cat(edges, 1)) + self.prior(inputs["prior"])
+        return {"weight": self.output((hidden + self.length(inputs["span_length"])).relu())}

@@ -4,10 +4,11 @@ import torch
 from msgspec.structs import replace
 from torch import Tensor, nn
 
+from polytag.arguments import ARGUMENT_HEAD
 from polytag.layout import Inputs
 from polytag.lexicon import Lexicon
 from polytag_training.network.encoder import Encoder
-from polytag_training.network.heads import RoleHead, RolesetHead, TokenHead
+from polytag_training.network.heads import ArgumentHead, RoleHead, RolesetHead, TokenHead
 from polytag_training.network.layers import TensorInputs
 from polytag_training.network.pretrained import PretrainedEncoder
 from polytag_training.network.settings import HeadSettings, NetworkSettings, StackSettings
@@ -16,7 +17,7 @@ from polytag_training.tasks import task_named
 HINT_WIDTH = 96  # principal components of the teacher's states that a student imitates
 
 # Heads that are parts of one task, and so read the same tower when towers are not shared.
-_PART_OF = {"predicate": "srl", "roleset": "srl"}
+_PART_OF = {"predicate": "srl", "roleset": "srl", ARGUMENT_HEAD: "srl"}
 
 
 class Network(nn.Module):
@@ -51,13 +52,11 @@ class Network(nn.Module):
         return torch.cat([states.float(), outputs["parse"]], 1) if "parse" in outputs else states
 
     def read(self, name: str, states: Tensor, inputs: Inputs) -> dict[str, Tensor]:
-        """Run one head on the encoder's states."""
+        """Run one head on the encoder's states, or the argument head on the role head's."""
         tensors = TensorInputs(inputs, self.device, states=states)
-        width = self.encoder.width
-        if self.settings.transformer:
-            tensors.update(states=states[:, :width], parse=states[:, width:])
-        elif len(self._towers) > 1:
-            tensors["states"] = states.split(width, 1)[self._towers.index(self._tower_of(name))]
+        if name != ARGUMENT_HEAD and states.shape[1] > (width := self.encoder.width):
+            start = width * self._towers.index(self._tower_of(name))
+            tensors.update(states=states[:, start : start + width], parse=states[:, width:])
         return self.head(name)(tensors)
 
     def _tower_of(self, name: str) -> str:
@@ -75,6 +74,9 @@ class Network(nn.Module):
                 n_relations = self.encoder.n_relations
                 n_labels = len(labels["role"])
                 return RoleHead(width, n_labels, settings, dropout, whole_sentence, n_relations)
+            case "arguments":
+                pair_width = self.settings.heads["srl"].width
+                return ArgumentHead(pair_width, len(labels["role"]) // 2, settings.width)
             case "rolesets":
                 table = self.lexicon.rolesets
                 return RolesetHead(width, len(table.rolesets), table.n_kinds, settings.width)

@@ -11,9 +11,9 @@ from polytag_training.network.settings import NetworkSettings
 
 
 class PretrainedEncoder(nn.Module):
-    """It is shown spaCy's entities, tags and relations too, and need only learn to correct them.
+    """It is shown spaCy's entities too, so it need only learn where to correct them.
 
-    Beside `states` it gives `parse`: each word's relation, and the step to its governor.
+    If it is shown the parse, it passes that on: each word's relation, and the step to its governor.
     """
 
     radius = 0  # it reads a whole passage, so it cannot be run in overlapping slices
@@ -26,12 +26,13 @@ class PretrainedEncoder(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
         self.entry = Dense(self.read.width, self.width)
         self.entities = nn.Embedding(len(ENTITY_TAGS), self.width)
-        self.tags = nn.Embedding(len(self.read.grammar.tags), self.width)
-        self.n_relations = len(self.read.grammar.relations)
-        self.relations = nn.Embedding(self.n_relations, self.width)
-        for table in (self.tags, self.relations):
-            nn.init.normal_(table.weight, std=0.3)
-        self.governor = Dense(self.width, self.width)
+        self.n_relations = len(self.read.grammar.relations) if settings.parse else 0
+        if self.n_relations:
+            self.tags = nn.Embedding(len(self.read.grammar.tags), self.width)
+            self.relations = nn.Embedding(self.n_relations, self.width)
+            for table in (self.tags, self.relations):
+                nn.init.normal_(table.weight, std=0.3)
+            self.governor = Dense(self.width, self.width)
         self.convolutions = Convolutions(settings.encoder, settings.dropout)
 
     def forward(self, inputs: TensorInputs) -> dict[str, Tensor]:
@@ -40,12 +41,14 @@ class PretrainedEncoder(nn.Module):
         edges = zip(passages.starts, passages.ends, strict=True)
         read = self.read([Text(words[start:end], spaces[start:end]) for start, end in edges])
         rows = torch.from_numpy(np.concatenate(read)).to(inputs.device)
+        states = self.entry(self.dropout(self.standardise(rows[:, :-1].float())))
+        states = states + self.entities(rows[:, -1].long())
+        if not self.n_relations:
+            return {"states": self.convolutions(states, inputs)}
         tags, relations, steps = (
             torch.tensor(each, device=inputs.device) for each in self.read.analyse(read)
         )
-        states = self.entry(self.dropout(self.standardise(rows[:, :-1].float())))
-        states = states + self.entities(rows[:, -1].long()) + self.tags(tags)
-        states = states + self.relations(relations)
+        states = states + self.tags(tags) + self.relations(relations)
         governors = torch.arange(len(steps), device=inputs.device) + steps
         states = states + self.governor(states).relu().index_select(0, governors)
         return {

@@ -28,5 +28,6 @@ class NetworkSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     context: Literal["sentence", "window"] = "sentence"
     window: int = 5  # tokens that a `window` network sees around each word
     transformer: str = ""  # a teacher's spaCy pipeline, read in place of the lookup tables
+    parse: bool = False  # a teacher is also shown that pipeline's tags and dependency trees
     dropout: float = 0.1
     labels: dict[str, list[str]] = {}  # by layer; taken from the data where absent
