@@ -11,7 +11,7 @@ services:
   polytag:
     <<: *locked-down
     build: .
-    image: polytag:1.1.0
+    image: polytag:1.2.0
     pull_policy: build
     ports: ["127.0.0.1:8000:8000"]
     environment:

@@ -13,6 +13,7 @@ import numpy as np
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.texts import Texts, count_words, text_folder
+from polytag.arguments import ARGUMENT_HEAD
 from polytag.bundle import SHIPPED, Bundle, Model, session_options
 from polytag.layout import Inputs
 from polytag.pipeline import MAIN_TASKS, Pipeline
@@ -22,7 +23,7 @@ from polytag_training.export.graph import Graph
 from polytag_training.export.quantise import span_scale
 from polytag_training.live import LiveModel
 
-_PARTS = {"encoder": "Encoder", "srl": "Role head"}
+_PARTS = {"encoder": "Encoder", "srl": "Role heads", ARGUMENT_HEAD: "Role heads"}
 _OTHER_HEADS = "The six other heads"
 
 

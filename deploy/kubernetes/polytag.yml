@@ -26,7 +26,7 @@ spec:
             matchLabels: { app: polytag }
       containers:
         - name: polytag
-          image: polytag:1.1.0
+          image: polytag:1.2.0
           ports:
             - { name: http, containerPort: 8000 }
           env:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from polytag_training.examples import Passage, Sentence
 
 _FINAL_MARKS = {".", "?", "!"}
+_BEFORE_BARE_VERBS = {"to", "can", "could", "must", "should", "will", "would"}
 _HEAD_TAGS = {
     "NN": "NOUN",
     "NNS": "NOUN",
@@ -30,11 +31,14 @@ class Augmentation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     no_final_mark: float = 0.06
     unsplit_hyphens: float = 0.25
     abbreviation_at_end: float = 0.0
+    imperatives: float = 0.0
 
 
 def augment(passage: Passage, chances: Augmentation, random: Random) -> Iterator[Passage]:
     is_alone = random.random() < chances.sentences_alone
     for part in [[sentence] for sentence in passage] if is_alone else [passage]:
+        if chances.imperatives and random.random() < chances.imperatives:
+            part = list(map(as_imperative, part))
         case = random.random()
         if case < chances.lower_case + chances.upper_case:
             change = str.lower if case < chances.lower_case else str.upper
@@ -55,6 +59,24 @@ def drop_final_mark(sentence: Sentence) -> Sentence:
     if n_words < 2 or sentence.words[-1] not in _FINAL_MARKS:
         return sentence
     return _cut(sentence, n_words - 1)
+
+
+def as_imperative(sentence: Sentence) -> Sentence:
+    """Make `Book a room.` of `We want to book a room.`, since few verbs are ever seen in front."""
+    words = sentence.words
+    for frame in sentence.frames:
+        start = frame.token
+        if (
+            frame.tag == "VB"
+            and 0 < start < len(words) - 2
+            and words[start - 1] in _BEFORE_BARE_VERBS
+        ):
+            rest = sentence.select(range(start, len(words)))
+            rest.words[0] = rest.words[0].capitalize()
+            for name in "chunk", "relation", "hint":  # these depend on what was cut
+                rest.layers.pop(name, None)
+            return rest
+    return sentence
 
 
 def end_at_abbreviation(sentence: Sentence) -> Sentence:
