@@ -14,34 +14,18 @@ PROSE = (
 _PIECES = [
     *PROSE.split(),
     *" \n\t.,'\"-@/:()",
-    *[
-        "\r\n",
-        "\n\n",
-        "\u00a0",
-        "\u200b",
-        "\ufeff",
-        "\u00ad",
-        "\u200d",
-        "\u0301",
-        "\u2019",
-        "\ud83d",
-    ],
-    *[
-        "\U0001f6b2",
-        "\U0001f1f5\U0001f1f9",
-        "\u2764\ufe0f",
-        "http://",
-        "n't",
-        "\u4e2d\u6587",
-        "\x00",
-    ],
+    *["\r\n", "\n\n", "\u00a0", "\u200b", "\ufeff", "\u00ad", "\u200d", "\u0301", "\u2019"],
+    *["\U0001f6b2", "\U0001f1f5\U0001f1f9", "\u2764\ufe0f", "\u4e2d\u6587", "\ud83d", "\x00"],
+    *["http://", "n't", "**", "_", "`", "[", "](u)", ".[4]", "ac-\nquired", " not:"],
+    *["<b>", "</b>", "<p>", "<li>", "<br>", "<!--", "&amp;", "&#x1F6B2;", "&nvlt;", "&#0;"],
+    *["\n- ", "\n1. ", " 2. ", "\n(a) ", "\n\n(b) ", "\n> ", "\n# ", "\u2022"],
 ]
 texts = st.lists(st.sampled_from(_PIECES) | st.just(" ") | st.characters(), max_size=60).map(
     "".join
 )
 
 
-def check_document(text, document, utf16=False):
+def check_document(text, document, utf16=False, has_markup=False):
     text = re.sub("[\ud800-\udfff]", "\ufffd", text)
     units = text.encode("utf-16-le")
 
@@ -65,7 +49,18 @@ def check_document(text, document, utf16=False):
                 assert span["end"] == tokens[span["token_end"] - 1]["end"]
                 assert 0 <= span["score"] == round(span["score"], 3) <= 1
             assert all(a["token_end"] <= b["token_start"] for a, b in pairwise(spans))
-    assert not any(map(_is_visible, "".join(gaps) + cut(reached, len(units))))
+        for triple in sentence.get("triples", ()):
+            assert 0 <= triple["score"] == round(triple["score"], 3) <= 1
+            assert triple["token"] in range(len(tokens))
+    assert has_markup or not any(map(_is_visible, "".join(gaps) + cut(reached, len(units))))
+
+
+def is_tree(heads):
+    """Whether there is one root, which is its own head, and every token leads to it."""
+    tops = list(heads)
+    for _ in range(len(tops).bit_length()):
+        tops = [tops[top] for top in tops]
+    return len(set(tops)) == 1 and heads[tops[0]] == tops[0]
 
 
 def labels(document):
@@ -90,6 +85,10 @@ def tokens_of(document):
 def _layers(sentence):
     yield from (sentence.get(key, []) for key in ("chunks", "entities"))
     yield from sentence.get("custom", {}).values()
+    for triple in sentence.get("triples", ()):
+        yield from (
+            [each] for each in (triple["subject"], triple["object"], *triple["details"]) if each
+        )
     frames = sentence.get("frames", [])
     assert all(a["token"] < b["token"] for a, b in pairwise(frames))
     for frame in frames:

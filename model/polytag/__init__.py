@@ -6,7 +6,7 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from polytag.errors import BundleError, InputError, PolytagError, UnknownWordError
-from polytag.results import Argument, Document, Frame, Sentence, Span, Token
+from polytag.results import Argument, Document, Frame, Participant, Sentence, Span, Token, Triple
 from polytag.tagger import Tagger
 
 __all__ = [
@@ -15,10 +15,12 @@ __all__ = [
     "Document",
     "Frame",
     "InputError",
+    "Participant",
     "PolytagError",
     "Sentence",
     "Span",
     "Tagger",
     "Token",
+    "Triple",
     "UnknownWordError",
 ]

@@ -3,11 +3,18 @@
 A field for a task that was not asked for is None, and absent from the JSON.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 
-from polytag.bio import tags_of
+
+def tags_of(spans: Iterable[tuple[int, int, str]], n_tokens: int) -> list[str]:
+    """BIO tags from spans of (first token, token past the end, label)."""
+    tags = ["O"] * n_tokens
+    for start, end, label in spans:
+        tags[start:end] = [f"B-{label}"] + [f"I-{label}"] * (end - start - 1)
+    return tags
 
 
 class _Result(msgspec.Struct, omit_defaults=True, gc=False):
@@ -18,7 +25,12 @@ class _Result(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 class Token(_Result):
-    """A word or mark. `start` and `end` index the document, `end` exclusive."""
+    """A word or mark. `start` and `end` index the document, and `end` is exclusive.
+
+    `head` indexes the sentence's tokens, and the root's is its own index.
+    `form` is the word as it was read, where markup or a word break makes that differ from `text`.
+    `custom` holds the labels of any further tagging heads, by layer.
+    """
 
     text: str
     start: int
@@ -26,10 +38,15 @@ class Token(_Result):
     pos: str | None = None
     upos: str | None = None
     lemma: str | None = None
+    head: int | None = None
+    relation: str | None = None
+    features: str | None = None
+    form: str | None = None
+    custom: dict[str, str] | None = None
 
 
 class Span(_Result):
-    """Labelled tokens of one sentence. `score` is the chance that span and label are right."""
+    """Labelled tokens of one sentence. `score` is the probability that span and label are right."""
 
     label: str
     text: str
@@ -41,9 +58,13 @@ class Span(_Result):
 
 
 class Argument(Span):
-    """A span with a role in a frame. `meaning` describes the role, where PropBank does."""
+    """A span with a role in a frame. `meaning` describes the role, where PropBank does.
+
+    With a parse, `head` is the index of its content word.
+    """
 
     meaning: str | None
+    head: int | None = None
 
 
 class Frame(_Result):
@@ -53,6 +74,37 @@ class Frame(_Result):
     roleset: str | None
     predicate: Span
     arguments: list[Argument]
+
+
+class Participant(Span):
+    """One part of a triple: an argument, with its head word and the name that it goes by.
+
+    `name` is the entity that holds the head word, and `entity` is its label. If no entity does,
+    `name` is the head's own noun phrase and `entity` is None.
+    """
+
+    meaning: str | None
+    head: int
+    name: str
+    entity: str | None
+
+
+class Triple(_Result):
+    """A statement, in the sentence's own voice. `token` is the index of its predicate.
+
+    `under` is the roleset of the frame that this one is an argument of, such as `say.01`.
+    """
+
+    token: int
+    roleset: str | None
+    relation: str
+    subject: Participant | None
+    object: Participant | None
+    details: list[Participant]
+    negated: bool
+    modal: str | None
+    under: str | None
+    score: float
 
 
 class Sentence(_Result):
@@ -65,8 +117,10 @@ class Sentence(_Result):
     chunks: list[Span] | None = None
     entities: list[Span] | None = None
     frames: list[Frame] | None = None
+    triples: list[Triple] | None = None
     custom: dict[str, list[Span]] | None = None
     fluency: float | None = None
+    prose: str | None = None  # with a `markup`: the sentence as it was read, without it
 
     def bio_tags(self, spans: list[Span]) -> list[str]:
         """A `B-`, `I-` or `O` tag for each token, from one layer's or one frame's spans."""
@@ -75,7 +129,7 @@ class Sentence(_Result):
 
     def to_allennlp(self) -> dict[str, Any]:
         """The frames in the shape that AllenNLP's semantic role predictor returned."""
-        words = [token.text for token in self.tokens]
+        words = [token.form or token.text for token in self.tokens]
         verbs = []
         for frame in self.frames or ():
             spans = [frame.predicate, *frame.arguments]
@@ -96,7 +150,16 @@ class Document(_Result):
 
     sentences: list[Sentence]
 
+    def rows(self, kind: str) -> list[dict[str, Any]]:
+        """Flat dictionaries for a data frame, each with the index of its `sentence`.
+
+        `kind` is tokens, chunks, entities, arguments, triples, or the name of your own task.
+        """
+        from polytag.output.rows import rows_of
+
+        return rows_of(self.sentences, kind)
+
     def _repr_html_(self) -> str:
-        from polytag.drawing import draw
+        from polytag.output.html import draw
 
         return draw(self)

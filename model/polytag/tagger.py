@@ -7,13 +7,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from polytag.bundle import SHIPPED, Bundle
+import msgspec
+
+from polytag.bundle.loader import SHIPPED, Bundle
 from polytag.errors import BundleError, InputError
-from polytag.parallel import finish_in_order, join_portions
-from polytag.pipeline import Pipeline
-from polytag.results import Document
-from polytag.similar import Similar, similar_words
-from polytag.sources import Offsets, Source, Split, make_source
+from polytag.options import Markup, Offsets, Options, Split
+from polytag.pipeline.assemble import Portion, join_portions
+from polytag.pipeline.parallel import render_in_parallel
+from polytag.pipeline.run import Pipeline
+from polytag.pipeline.sources import Source, make_source
+from polytag.results import Document, Sentence
+from polytag.tasks.similar import Similar, similar_words
 
 Tokens = Sequence[Sequence[str]]
 Predicates = Sequence[Sequence[int]]
@@ -22,7 +26,8 @@ Predicates = Sequence[Sequence[int]]
 class Tagger:
     """Annotates English with the shipped model, or with the bundle in the folder `model`.
 
-    A Tagger may be shared between threads. It also uses `threads` of its own for long input.
+    A Tagger may be shared between threads. For long input it uses `threads` cores: the caller's,
+    and a worker process for each of the others.
     """
 
     def __init__(self, model: str | PathLike[str] | None = None, *, threads: int = 1) -> None:
@@ -51,13 +56,17 @@ class Tagger:
         split: Split = "auto",
         predicates: Predicates | None = None,
         offsets: Offsets = "codepoint",
+        markup: Markup = "none",
+        min_score: float | None = None,
     ) -> Document:
         """Annotate one document: raw `text`, or your own sentences of `tokens`."""
         document = text if tokens is None else tokens
         if document is None or (text is None) == isinstance(document, str) or (text and tokens):
             raise InputError("Pass either one string or `tokens`; for many texts, use `pipe`.")
-        source = make_source(document, split=split, offsets=offsets, predicates=predicates)
-        return next(self._run([source], tasks))
+        options = self._pipeline.options(
+            tasks, split=split, offsets=offsets, markup=markup, min_score=min_score
+        )
+        return next(self._run([make_source(document, options, predicates)], options))
 
     def pipe(
         self,
@@ -67,6 +76,8 @@ class Tagger:
         split: Split = "auto",
         predicates: Iterable[Predicates] | None = None,
         offsets: Offsets = "codepoint",
+        markup: Markup = "none",
+        min_score: float | None = None,
     ) -> Iterator[Document]:
         """Annotate documents lazily, in batches and in order. Each is a string, or `tokens`.
 
@@ -75,19 +86,22 @@ class Tagger:
         if isinstance(texts, str):
             raise InputError("`pipe` takes many texts; for one string, use `annotate`.")
         given = repeat(None) if predicates is None else predicates
+        options = self._pipeline.options(
+            tasks, split=split, offsets=offsets, markup=markup, min_score=min_score
+        )
         sources = (
-            make_source(document, split=split, offsets=offsets, predicates=indexes)
+            make_source(document, options, indexes)
             for document, indexes in zip(texts, given, strict=predicates is not None)
         )
-        return self._run(sources, tasks)
+        return self._run(sources, options)
 
     def similar(self, word: str, limit: int = 10) -> list[Similar]:
         """The words most closely related to `word`, as (word, score) pairs."""
         return similar_words(self._bundle, word, limit)
 
-    def _run(self, sources: Iterable[Source], tasks: Iterable[str] | None) -> Iterator[Document]:
-        slices = self._pipeline.slices(sources, self._pipeline.choose_tasks(tasks))
-        return join_portions(finish_in_order(slices, self._threads))
+    def _run(self, sources: Iterable[Source], options: Options) -> Iterator[Document]:
+        rendered = render_in_parallel(self._pipeline, sources, options, _Sentences, self._threads)
+        return join_portions(Portion(each.value, each.is_last) for each in rendered)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle names the model and does not hold it, so it is cheap to send with each task."""
@@ -95,6 +109,17 @@ class Tagger:
 
     def __repr__(self) -> str:
         return f"<Tagger {self.name}: {', '.join(self.tasks)}>"
+
+
+class _Sentences(list[Sentence]):
+    """Crosses between processes as MessagePack, which is several times quicker than pickle."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack, (msgspec.msgpack.encode(self),)
+
+
+def _unpack(packed: bytes) -> list[Sentence]:
+    return msgspec.msgpack.decode(packed, type=list[Sentence])
 
 
 @lru_cache(maxsize=4)

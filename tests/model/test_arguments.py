@@ -3,14 +3,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from polytag.bundle import SHIPPED, Bundle
-from polytag.pipeline import Pipeline
-from polytag.sources import Source
-from polytag_training.scoring.evaluate import run
+from polytag.bundle.loader import SHIPPED, Bundle
+from polytag.pipeline.run import Pipeline
+from polytag.pipeline.sources import Source
 
 
 class Scripted(Bundle):
-    """The shipped model, with other chances in place of its role head's."""
+    """The shipped model, with other probabilities in place of its role head's."""
 
     def __init__(self):
         super().__init__(SHIPPED)
@@ -31,20 +30,21 @@ def model():
 
 def frames_of(model, n_tokens, predicates):
     source = Source(tokens=[["go"] * n_tokens], predicates=[predicates])
-    [document] = run(Pipeline(model), [source], ["srl"])
+    pipeline = Pipeline(model)
+    [document] = pipeline.documents([source], pipeline.options(["srl"]))
     return document.sentences[0].frames
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_frames_are_well_formed_whatever_the_chances(model, seed):
+def test_frames_are_well_formed_whatever_the_probabilities(model, seed):
     random = np.random.default_rng(seed)
     names = ["O", *(f"{edge}-{role}" for edge in "BI" for role in ("V", "ARG0", "ARGM-TMP"))]
 
     def script(n_rows):
-        chances = np.zeros((n_rows, len(model.labels)))
+        probabilities = np.zeros((n_rows, len(model.labels)))
         spread = [random.choice([0.03, 0.3])] * len(names)
-        chances[:, list(map(model.labels.index, names))] = random.dirichlet(spread, n_rows)
-        return chances
+        probabilities[:, list(map(model.labels.index, names))] = random.dirichlet(spread, n_rows)
+        return probabilities
 
     model.script = script
     predicates = sorted(random.choice(30, 5, replace=False).tolist())
@@ -62,11 +62,11 @@ def test_frames_are_well_formed_whatever_the_chances(model, seed):
 
 def test_a_long_argument_survives_many_doubtful_ends(model):
     def script(n_rows):
-        chances = np.zeros((n_rows, len(model.labels)))
-        chances[1, model.labels.index("B-ARG1")] = 1
-        chances[2:, model.labels.index("I-ARG1")] = 0.94
-        chances[2:, model.labels.index("O")] = 0.06
-        return chances
+        probabilities = np.zeros((n_rows, len(model.labels)))
+        probabilities[1, model.labels.index("B-ARG1")] = 1
+        probabilities[2:, model.labels.index("I-ARG1")] = 0.94
+        probabilities[2:, model.labels.index("O")] = 0.06
+        return probabilities
 
     model.script = script
     [frame] = frames_of(model, 60, [0])

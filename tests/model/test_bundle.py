@@ -1,12 +1,15 @@
 import json
 import shutil
 import subprocess
+from hashlib import sha256
 
+import onnx
 import pytest
 
 from benchmarks.service import POLYTAG
 from polytag import BundleError, Tagger
-from polytag.bundle import SHIPPED
+from polytag.bundle.loader import SHIPPED
+from polytag_training.tasks.registry import kind_of
 
 
 @pytest.fixture
@@ -39,6 +42,12 @@ def test_labels_that_do_not_fit_a_head_are_refused(copy):
         Tagger(copy)
 
 
+def test_a_head_that_cannot_be_served_is_refused(copy):
+    edit_manifest(copy, lambda manifest: manifest["heads"]["chunk"].update(kind="lattice"))
+    with pytest.raises(BundleError, match="chunk is of the kind lattice"):
+        Tagger(copy)
+
+
 def test_a_newer_format_is_refused(copy):
     edit_manifest(copy, lambda manifest: manifest.update(format_version=99))
     with pytest.raises(BundleError, match="format version 99"):
@@ -52,3 +61,26 @@ def test_a_mismatched_file_stops_the_service_plainly(copy):
     assert done.returncode == 1
     assert "ner.onnx" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("name", ["parse", "triples"])
+def test_a_users_own_head_keeps_a_name_that_a_later_task_took(copy, name):
+    """An earlier release let a head of spans have these names. Here the chunker stands for one."""
+    graph = onnx.load(copy / "chunk.onnx")
+    graph.graph.output[0].name = graph.graph.node[-1].output[0] = name
+    content = graph.SerializeToString()
+    (copy / f"{name}.onnx").write_bytes(content)
+
+    def rename(manifest):
+        del manifest["heads"]["parse"], manifest["heads"]["_relations"]
+        labels = manifest["heads"]["chunk"]["labels"]["chunk"]
+        manifest["heads"][name] = {"kind": "spans", "labels": {name: labels}}
+        manifest["files"][f"{name}.onnx"] = sha256(content).hexdigest()
+
+    edit_manifest(copy, rename)
+    [sentence] = Tagger(copy).annotate("Owls hunt mice.", tasks=[name, "srl"]).sentences
+    assert [span.label for span in sentence.custom[name]] == ["NP", "VP", "NP"]
+    assert (
+        sentence.tokens[0].head is sentence.triples is sentence.frames[0].arguments[0].head is None
+    )
+    assert kind_of(name, {name: []}).task.kind == "spans"

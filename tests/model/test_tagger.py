@@ -94,7 +94,8 @@ def test_a_notebook_shows_markup_as_text(tagger):
         ({"text": ["a", "b"]}, "use `pipe`"),
         ({"tokens": ["flat", "list"]}, r"`tokens\[0\]` must be a list"),
         ({"tokens": "a string"}, "one string or `tokens`"),
-        ({"text": "a", "tasks": ["parse"]}, "choose from"),
+        ({"text": "a", "tasks": ["rhyme"]}, "choose from"),
+        ({"tokens": [["a"]], "predicates": [[0]], "tasks": ["pos"]}, "must include srl"),
         ({"text": "a", "split": "words"}, "`split` must be"),
     ],
 )

@@ -4,7 +4,7 @@ import pytest
 import regex
 from hypothesis import given
 
-from polytag.tokenizer import cut_between_runs, tokenize
+from polytag.text.tokenizer import tokenize
 from tests.checks import texts
 
 
@@ -55,9 +55,3 @@ def test_touching_tokens_meet_between_graphemes(text):
     for (_, first), (gap, second) in pairwise(tokens):
         if not gap:
             assert len(first) in {match.end() for match in regex.finditer(r"\X", first + second)}
-
-
-@given(texts)
-def test_text_read_in_blocks_has_the_same_tokens(text):
-    blocks = cut_between_runs(text[i : i + 7] for i in range(0, len(text), 7))
-    assert [token for block in blocks for token in tokenize(block)] == list(tokenize(text))

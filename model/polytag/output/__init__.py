@@ -1,0 +1,1 @@
+"""Results as JSON, as HTML and as columns."""

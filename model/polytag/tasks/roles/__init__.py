@@ -1,0 +1,1 @@
+"""Semantic roles: predicates, then their arguments, then their rolesets, and so frames."""

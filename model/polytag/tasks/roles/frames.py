@@ -1,0 +1,64 @@
+"""Frames: each predicate with its roleset and its arguments, and what each role means."""
+
+from functools import cache
+
+import numpy as np
+from msgspec.structs import astuple
+
+from polytag.bundle.rolesets import Roleset, plain_meaning
+from polytag.indexes import group
+from polytag.options import Options
+from polytag.output.glosses import MODIFIERS
+from polytag.pipeline.sentences import SentenceBatch
+from polytag.results import Argument, Frame, Span
+from polytag.tasks.base import Decoder, Found
+from polytag.tasks.parse.decoder import content_words
+from polytag.tasks.parse.scoring import Parse
+from polytag.tasks.roles.arguments import Arguments
+
+
+class FrameDecoder(Decoder):
+    def decode(self, batch: SentenceBatch, found: Found, options: Options) -> None:
+        return None  # what it shows has all been found, and the parse may be yet to come
+
+    def results(
+        self, batch: SentenceBatch, found: Found, options: Options
+    ) -> dict[str, list[list[Frame]]]:
+        spans: Arguments = found["srl"]
+        rows = found["predicate"].rows
+        rolesets: list[Roleset | None] = found.get("roleset", [None] * len(rows))
+        meanings = list(map(meaning_of, spans.labels, map(rolesets.__getitem__, spans.frames)))
+        starts, ends = np.array([spans.starts, spans.ends], np.int64)
+        columns = [
+            spans.labels,
+            *batch.locate(starts, ends),
+            spans.scores,
+            meanings,
+        ]
+        if "parse" in options.tasks and isinstance(tree := found["parse"], Parse):
+            columns.append(batch.positions[content_words(tree, starts, ends)].tolist())
+        verbs: list[Span] = []
+        arguments: list[list[Argument]] = [[] for _ in rolesets]
+        flat = map(Argument, *columns)
+        for frame, span in zip(spans.frames, flat, strict=True):
+            if span.label == "V":
+                verbs.append(Span(*astuple(span)[: len(Span.__struct_fields__)]))
+            else:
+                arguments[frame].append(span)
+        frames = [
+            Frame(verb.token_start, roleset.name if roleset else None, verb, each)
+            for verb, roleset, each in zip(verbs, rolesets, arguments, strict=True)
+        ]
+        return {"frames": group(frames, rows, batch.sentences.ends)}
+
+
+def meaning_of(label: str, roleset: Roleset | None) -> str | None:
+    role, gloss = _base_role(label)
+    return gloss or (plain_meaning(roleset.meanings.get(role)) if roleset else None)
+
+
+@cache
+def _base_role(label: str) -> tuple[str, str | None]:
+    """The role that a label such as R-ARG0 or C-ARG1-DSP stands for, and a modifier's gloss."""
+    role = label.removeprefix("C-").removeprefix("R-").removesuffix("-DSP")
+    return role, MODIFIERS.get(role)

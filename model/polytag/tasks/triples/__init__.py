@@ -1,0 +1,1 @@
+"""Triples: one statement each, made from frames and the dependency tree."""

@@ -1,0 +1,1 @@
+"""Worker processes, which let one program use several cores."""
