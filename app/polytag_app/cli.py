@@ -9,7 +9,9 @@ from typing import Any, get_args
 import click
 
 from polytag import PolytagError
-from polytag.sources import Offsets, Split
+from polytag.inputs.decoding import encoding_option
+from polytag.inputs.kinds import Kind
+from polytag.options import Markup, Offsets, Split
 from polytag_app.settings import MODEL_HELP, POSITIVE, THREADS_HELP, Settings, usable_cores
 
 
@@ -31,34 +33,52 @@ def main() -> None:
         for setting in dataclasses.fields(Settings)
     ]
 )
-def serve(threads: int | None, **options: Any) -> None:
+def serve(**options: Any) -> None:
     """Run the HTTP service."""
     from polytag_app.service.server import run_server
 
     if options["api_key"] is not None and not options["api_key"].strip():
         raise click.BadParameter("it is empty.", param_hint="--api-key")
     with _plain_errors():
-        run_server(Settings(threads=threads or usable_cores(), **options))
+        run_server(Settings(**options))
 
 
 @main.command()
-@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, allow_dash=True))
+@click.argument("files", nargs=-1, type=click.Path(exists=True, allow_dash=True))
 @click.option(
     "--input",
     "kind",
-    type=click.Choice(["text", "lines", "jsonl"]),
-    help="A document is a whole file, a line, or a line of JSON.  [default: jsonl for a .jsonl"
-    " file, else text]",
+    type=click.Choice(get_args(Kind)),
+    help="A document is a whole file, a line, or a record.  [default: by the file's name and"
+    " start]",
 )
-@click.option("--text-field", default="text", help="The field of a JSON line that holds its text.")
+@click.option(
+    "--text-field", metavar="NAME", help="The field or column with the text.  [default: text]"
+)
+@encoding_option
 @click.option(
     "--format",
     "shape",
-    type=click.Choice(["jsonl", "conll", "allennlp", "table"]),
-    help="[default: table on a terminal, else jsonl]",
+    type=click.Choice(["jsonl", "csv", "parquet", "conll", "conllu", "allennlp", "table"]),
+    help="[default: by the output's extension, else table on a terminal, else jsonl]",
 )
 @click.option(
-    "--tasks", multiple=True, help="Tasks, separated by commas.  [default: pos,chunk,ner,srl]"
+    "--rows",
+    metavar="KIND",
+    help="The rows of csv or parquet: tokens, chunks, entities, arguments, triples, or your own"
+    " task.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path),
+    callback=lambda context, option, path: None if path == Path("-") else path,
+    help="Write this file, which appears only when it is whole.",
+)
+@click.option(
+    "--tasks",
+    multiple=True,
+    help="Tasks, separated by commas.  [default: what the format needs, else pos,chunk,ner,srl]",
 )
 @click.option(
     "--split",
@@ -69,12 +89,22 @@ def serve(threads: int | None, **options: Any) -> None:
 @click.option(
     "--offsets", type=click.Choice(get_args(Offsets)), default="codepoint", help="What they count."
 )
+@click.option(
+    "--markup",
+    type=click.Choice(get_args(Markup)),
+    help="Read only the prose.  [default: by the file's extension, else none]",
+)
+@click.option(
+    "--min-score",
+    type=click.FloatRange(0, 1),
+    help="Keep entities and arguments by their score alone.",
+)
 @click.option("--threads", type=POSITIVE, help=THREADS_HELP)
 @click.option("--model", type=click.Path(path_type=Path), metavar="DIR", help=MODEL_HELP)
 def annotate(
     files: tuple[str, ...], tasks: tuple[str, ...], threads: int | None, **options: Any
 ) -> None:
-    """Annotate UTF-8 FILES, or standard input.
+    """Annotate FILES, folders, or standard input.
 
     A bad line is reported and passed over, and the exit status is then 1.
     """

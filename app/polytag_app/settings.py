@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from polytag.slicing import TOKEN_BUDGET
-from polytag.sources import LONGEST_SENTENCE
+from polytag.pipeline.batches import TOKEN_BUDGET
+from polytag.pipeline.sources import LONGEST_SENTENCE
 
 POSITIVE = click.IntRange(min=1)
 MODEL_HELP = "A bundle's folder.  [default: the shipped model]"
@@ -22,7 +22,9 @@ def _setting(default: Any, kind: Any, description: str, **extra: Any) -> Any:
 class Settings:
     host: str = _setting("127.0.0.1", str, "The address to listen on.")
     port: int = _setting(8000, click.IntRange(0, 65535), "The port to listen on.")
-    threads: int = _setting(None, POSITIVE, THREADS_HELP)
+    threads: int = _setting(
+        None, POSITIVE, "Worker processes.  [default: one for each core, as far as memory allows]"
+    )
     model: Path | None = _setting(None, click.Path(path_type=Path), MODEL_HELP, metavar="DIR")
     api_key: str | None = _setting(None, str, "Require `Authorization: Bearer KEY`.", metavar="KEY")
     cors_origin: tuple[str, ...] = _setting(
@@ -35,10 +37,15 @@ class Settings:
         LONGEST_SENTENCE, POSITIVE, "Tokens in a sentence. A longer one in raw text is split."
     )
     max_pairs: int = _setting(10_000_000, POSITIVE, "(Predicate, token) pairs in a request.")
+    max_reply_bytes: int = _setting(128 * 2**20, POSITIVE, "The largest reply.")
+    max_connections: int = _setting(10_000, POSITIVE, "Open connections.")
     max_waiting_characters: int = _setting(
-        300_000, POSITIVE, "Work that may wait for each thread; small requests get as much again."
+        300_000, POSITIVE, "Work that may wait for each worker; small requests get as much again."
     )
     timeout: float = _setting(60.0, click.FloatRange(0, min_open=True), "Seconds for a request.")
+    client_timeout: float = _setting(
+        20.0, click.FloatRange(0, min_open=True), "Seconds that a client may stall for."
+    )
     token_budget: int = _setting(
         TOKEN_BUDGET, click.IntRange(min=TOKEN_BUDGET), "Tokens in one run of the encoder."
     )

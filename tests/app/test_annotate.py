@@ -138,8 +138,34 @@ def test_bodies_as_people_send_them(service, content_type, mark):
 def test_info_glosses_every_label(service, tagger):
     info = service.client.get("/info").json()
     assert (info["model"]["name"], info["tasks"]) == (tagger.name, tagger.tasks)
-    assert info["labels"].keys() == {"pos", "upos", "chunk", "ner", "srl"}
+    assert info["labels"].keys() == {"pos", "upos", "chunk", "ner", "srl", "relation"}
     assert all(
         label != gloss for layer in info["labels"].values() for label, gloss in layer.items()
     )
     assert info["limits"]["max_characters"] == 1_000_000
+
+
+def test_the_docs_page_has_a_real_reply_and_a_word_to_try(service):
+    document = service.client.get("/openapi.json").json()
+    [request] = document["components"]["schemas"]["AnnotateRequest"]["examples"]
+    reply = document["paths"]["/annotate"]["post"]["responses"]["200"]["content"]
+    example = reply["application/json"]["example"]
+    assert example == service.client.post("/annotate", json=request).json()
+    [word] = document["paths"]["/similar"]["get"]["parameters"][0]["examples"].values()
+    assert service.client.get("/similar", params={"word": word["value"]}).json()["similar"]
+
+
+def test_min_score_reaches_the_service(service, tagger):
+    [found] = service.annotate(text=PROSE, min_score=0.95)
+    assert found == tagger.annotate(PROSE, min_score=0.95).to_dict()
+    assert [found] != service.annotate(text=PROSE)
+
+
+@pytest.mark.parametrize("text", ["Owls hunt.", PROSE * 500], ids=["small", "large"])
+def test_an_offer_to_upgrade_is_ignored(service, text):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AA"}
+    body = json.dumps({"text": text}).encode()
+    for content in body, iter([body[:5], body[5:]]):
+        reply = service.client.post("/annotate", content=content, headers=offer)
+        assert reply.json()["documents"] == service.annotate(text=text)
+    assert service.client.get("/health", headers=offer).status_code == 200

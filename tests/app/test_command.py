@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from benchmarks.service import POLYTAG
-from tests.checks import PROSE
+from tests.checks import PROSE, tokens_of
 
 ANNOTATE = (*POLYTAG, "annotate")
 
@@ -28,8 +28,9 @@ def test_each_file_is_a_document(tagger, tmp_path):
     paths = [tmp_path / f"{i}.txt" for i in range(3)]
     for path, text in zip(paths, texts, strict=True):
         path.write_bytes(text.encode("utf-8-sig"))
+    expected = zip(paths, tagger.pipe(texts, tasks=["pos", "ner"]), strict=True)
     assert results(*paths, "--tasks", "pos,ner") == [
-        each.to_dict() for each in tagger.pipe(texts, tasks=["pos", "ner"])
+        {"file": str(path)} | each.to_dict() for path, each in expected
     ]
 
 
@@ -48,23 +49,46 @@ def test_json_lines_keep_their_other_fields_to_the_letter(tagger, tmp_path):
 
 
 def test_bad_lines_are_named_and_the_rest_are_done(tmp_path):
-    lines = [b'{"text": "a"}', b"{oops", b"[]", b'{"text": 3}', b'{"text": "caf\xe9"}']
+    lines = ['{"text": "\xe0"}'.encode(), b"{oops", b"[]", b'{"text": 3}', b'{"text": "caf\xe9"}']
     lines += [b'{"text": "a", "sentences": 1}', b"[" * 100_000, b'{"text": "b"}']
     path = tmp_path / "in.jsonl"
     path.write_bytes(b"\n".join(lines))
     status, output, errors = run(path)
     assert status == 1
-    assert [json.loads(line)["text"] for line in output.splitlines()] == ["a", "b"]
+    assert [json.loads(line)["text"] for line in output.splitlines()] == ["\xe0", "b"]
     assert [line.split(": ")[0] for line in errors.splitlines()] == [
         f"{path}, line {number}" for number in range(2, 8)
     ]
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
-def test_other_encodings_are_refused(encoding):
-    status, output, errors = run(stdin="A caf\xe9.".encode(encoding))
-    assert (status, output) == (1, "")
-    assert "line 1: this is not UTF-8" in errors
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "utf-16-le"])
+def test_other_encodings_read_as_utf8_does(tagger, encoding):
+    options = ("--encoding", encoding) if encoding == "utf-16-le" else ()  # it has no mark
+    found = results(*options, stdin="A caf\xe9.".encode(encoding))
+    assert found == [tagger.annotate("A caf\xe9.").to_dict()]
+
+
+def test_a_table_is_utf8_whatever_the_locale():
+    command, env = [*ANNOTATE, "--format", "table"], os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert (
+        "\U0001f389"
+        in subprocess.check_output(command, input="Hi \U0001f389".encode(), env=env).decode()
+    )
+
+
+@pytest.mark.parametrize(("closing", "message"), [(">&-", "output is closed"), ("<&-", "input")])
+def test_a_closed_stream_gets_a_message(closing, message):
+    command = ["bash", "-c", f'"$@" {closing}', "-", *ANNOTATE]
+    done = subprocess.run(command, input="Hi", capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n"), message in done.stderr) == (1, 1, True)
+
+
+@pytest.mark.parametrize("shape", ["conll", "allennlp", "table"])
+def test_results_from_several_files_name_them(tmp_path, shape):
+    for name in "first", "second":
+        (tmp_path / name).write_text("Owls hunt.")
+    output = run(tmp_path, "--format", shape)[1]
+    assert output.index("/first") < output.index("/second") < output.rindex("Owls")
 
 
 def test_allennlp_format(tagger):
@@ -106,8 +130,12 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
     ("arguments", "message"),
     [
         (["absent.txt"], "absent.txt"),
-        (["--tasks", "parse"], "choose from"),
+        (["--tasks", "rhyme"], "choose from"),
         (["--format", "allennlp", "--tasks", "pos"], "must include srl"),
+        (["--rows", "words"], "one of tokens"),
+        (["--rows", "tokens", "--format", "conll"], "--rows is for"),
+        (["-o", "absent/out.csv"], "no folder absent"),
+        (["--encoding", "runes"], "no encoding runes"),
     ],
 )
 def test_mistakes_get_a_plain_message(arguments, message):
@@ -115,3 +143,14 @@ def test_mistakes_get_a_plain_message(arguments, message):
     assert status
     assert message in errors
     assert "Traceback" not in errors
+
+
+@pytest.mark.parametrize("options", [(), ("--format", "allennlp", "--split", "none")])
+def test_output_lines_match_input_lines(options):
+    lines = [b"Owls hunt.", b"", b"a\0", b"the dog ran and " * 150, b" ", b"Bees hum."]
+    status, output, _ = run("--input", "lines", *options, stdin=b"\n".join(lines))
+    assert status == 1
+    found = [json.loads(line) for line in output.splitlines()]
+    sizes = [len(each["words"] if options else tokens_of(each)) for each in found]
+    assert sizes == [3, 0, 0, 600, 0, 3]
+    assert all(len(verb["tags"]) == 600 for verb in found[3].get("verbs", ()))

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.service import Service
+from tests.app.test_queue import wait_until
 
 SECRET = "zebra-7391"
 KEY = {"Authorization": "Bearer open-sesame"}
@@ -100,6 +101,41 @@ def test_limits(service, fields, kind):
     assert service.metric("polytag_network_seconds_total", network="srl") == before
 
 
+@pytest.mark.parametrize("space", ["\t", "\u3000"])
+def test_frames_that_would_repeat_a_huge_argument_are_refused_unmade(service, space):
+    text = f"The{space * 997_000}dog " + " and ".join(["ran", "ate"] * 125)
+    before = service.metric("polytag_network_seconds_total", network="srl")
+    reply = service.client.post("/annotate", json={"text": text})
+    assert problem(reply)[:2] == (413, "reply-too-large")
+    assert service.metric("polytag_network_seconds_total", network="srl") == before
+
+
+def test_the_limit_on_the_reply():
+    with Service("--threads", 1, "--max-reply-bytes", 100_000) as service:
+        assert service.annotate(text="Owls hunt. " * 20)
+        for count in 1000, 10_000:
+            reply = service.client.post("/annotate", json={"text": "Owls hunt. " * count})
+            assert problem(reply)[:2] == (413, "reply-too-large")
+
+
+@pytest.mark.parametrize(
+    ("opening", "item", "kind"),
+    [
+        (b'{"tokens":[', b"[]", "too-many-documents"),
+        (b'{"tokens":[', b"{}", "too-many-documents"),
+        (b'{"texts":[', b'""', "too-many-documents"),
+        (b'{"tokens":[["a"]],"predicates":[', b"11", "too-many-characters"),
+    ],
+)
+def test_millions_of_values_are_refused_before_parsing(service, opening, item, kind):
+    body = opening + (item + b",") * 2_700_000  # unclosed, so parsing it would give a 400
+    assert problem(service.client.post("/annotate", content=body))[:2] == (413, kind)
+
+
+def test_brackets_and_quotes_in_text_are_not_counted_as_values(service):
+    assert service.annotate(texts=["\\", '"' + "]" * 30_000 + " " * 300_000], tasks=[])
+
+
 def test_a_request_at_the_limits_is_served(service):
     assert len(service.annotate(texts=["a" * 100] * 10_000, tasks=[])) == 10_000
 
@@ -153,6 +189,7 @@ def test_logs_and_metrics_hold_none_of_the_text(guarded):
     post(f"/{SECRET}?q={SECRET}", content=SECRET, headers=KEY)
     guarded.client.get("/similar", params={"word": SECRET}, headers=KEY)
     metrics = guarded.client.get("/metrics").text
+    wait_until(lambda: first.headers["x-request-id"] in guarded.log())
     entries = {each.get("request_id"): each for each in map(json.loads, guarded.log().splitlines())}
     assert entries[first.headers["x-request-id"]]["status"] == 200
     assert SECRET not in guarded.log() + metrics

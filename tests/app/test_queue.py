@@ -17,7 +17,7 @@ LARGE = f"{PROSE}\n\n" * 4700
 PASSES = "polytag_encoder_passes_total"
 # The real service, but for an encoder that fails on one word.
 FAULTY = """
-from polytag.bundle import Bundle
+from polytag.bundle.loader import Bundle
 from polytag_app.cli import main
 run = Bundle.run
 def faulty(self, network, inputs):
@@ -105,7 +105,7 @@ def test_a_fault_fails_only_its_own_request():
         statuses = [reply.status for reply in run_load(service.port, requests, 40)[1]]
         assert (statuses.count(200), statuses.count(500)) == (180, 20)
         assert service.client.get("/health").status_code == 200
-        assert "RuntimeError" in service.log()
+        wait_until(lambda: "RuntimeError" in service.log())
         assert "poison" not in service.log()
 
 

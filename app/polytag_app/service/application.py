@@ -9,14 +9,14 @@ from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from polytag_app.service.bodies import describe_error
 from polytag_app.service.engine import Engine
 from polytag_app.service.middleware import Answerer, Cors, Guard, Observer
 from polytag_app.service.openapi import complete_openapi
 from polytag_app.service.problems import Kind, Problem
 from polytag_app.service.routes import add_routes
+from polytag_app.service.workers.parsing import describe_error
 
 _STATIC = Path(__file__).with_name("static")
 _PAGE_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
@@ -41,13 +41,21 @@ def create_app(engine: Engine) -> ASGIApp:
     app.add_route("/", _page, include_in_schema=False)
 
     app.add_middleware(Answerer)
-    guarded: ASGIApp = Guard(app, engine.settings.api_key, engine.scheduler)
+    annotate = Answerer(engine)
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        """/annotate goes round FastAPI's layers, whose time no number of workers can share."""
+        is_annotate = scope["path"] == "/annotate" and scope["method"] == "POST"
+        await (annotate if is_annotate else app)(scope, receive, send)
+
+    key = engine.settings.api_key
+    guarded: ASGIApp = Guard(route, key) if key else route
     if origins := engine.settings.cors_origin:
         guarded = Cors(
             guarded,
             allow_origins=[url.strip().rstrip("/") for each in origins for url in each.split(",")],
             allow_methods=["GET", "POST"],
-            allow_headers=["Authorization", "X-Request-ID"],
+            allow_headers=["Authorization", "Content-Encoding", "X-Request-ID"],
             expose_headers=["Retry-After", "X-Request-ID"],
         )
     return Observer(guarded, engine.metrics)

@@ -1,77 +1,54 @@
-"""A request's work, done in short steps so that it can wait its turn or be dropped."""
+"""One /annotate request, and the budgets on the bytes that all requests hold together."""
 
 import asyncio
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from time import perf_counter
-
-from polytag.encoding import PortionEncoder
-from polytag.pipeline import Pipeline, Slice
-from polytag.sources import Source
-from polytag_app.service.metrics import Metrics
-from polytag_app.service.problems import Kind, Problem
 
 
 class Job:
-    """`size` is in characters. `done` resolves once `chunks` holds the documents as JSON."""
+    """A request from its first byte to its last. `done` resolves once `chunks` holds its JSON."""
 
-    def __init__(self, sources: list[Source], tasks: frozenset[str], size: int) -> None:
-        self.sources = sources
-        self.tasks = tasks
-        self.size = size
+    def __init__(self, deadline: asyncio.Timeout) -> None:
+        self.deadline = deadline
+        self.body = b""
+        self.size = 0  # an upper bound on its characters
+        self.queued = perf_counter()
         self.chunks: list[bytes] = []
-        self.created = perf_counter()
+        self.n_pairs = 0
+        self.n_reply_bytes = 0
         self.done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.error: Exception | None = None
+        self.is_over = False
 
-    def settle(self, error: BaseException | None = None) -> None:
-        """End the job, unless it has ended. Call this on the event loop."""
-        if self.done.done():
-            return
-        if error:
-            self.done.set_exception(error)
-        else:
-            self.done.set_result(None)
+    def interrupt(self, error: Exception) -> None:
+        """End the request with this error, whatever it is waiting for."""
+        if not self.is_over and not self.deadline.expired():
+            self.error, self.is_over = error, True
+            self.deadline.reschedule(0)
 
 
-def steps(
-    jobs: Sequence[Job], pipeline: Pipeline, max_pairs: int, metrics: Metrics
-) -> Iterator[None]:
-    """Annotate jobs that ask for the same tasks, as if they were one request.
+class Budget:
+    """A limit on the bytes that jobs hold together.
 
-    All slices are read first, since too many pairs must be refused before any is scored.
+    Past it, the jobs that have gone longest without progress are interrupted. So a stalled client
+    loses its place to a live one, and cannot keep it out.
     """
-    for job in jobs:
-        job.chunks = []
-        metrics.stages["queue"].observe(perf_counter() - job.created)
-    metrics.batch_requests.observe(len(jobs))
-    sources = [source for job in jobs for source in job.sources]
-    slices: deque[Slice] = deque()
-    n_pairs = 0
-    for work in metrics.timed("tokenize", pipeline.slices(sources, jobs[0].tasks)):
-        with metrics.timing("read"):
-            reading = work.read()
-        n_pairs += reading.n_pairs if reading else 0
-        if n_pairs > max_pairs:
-            raise Problem(
-                Kind.TOO_MANY_PAIRS,
-                f"The request has more than the limit of {max_pairs:,} (predicate, token) pairs;"
-                " send less text, shorter sentences, or `tasks` without srl.",
-            )
-        slices.append(work)
-        yield
 
-    encoder = PortionEncoder()
-    places = ((job, number) for job in jobs for number in range(len(job.sources)))
-    opening = b""
-    while slices:
-        work = slices.popleft()
-        yield from metrics.timed("annotate", work.annotate())
-        with metrics.timing("serialize"):
-            for portion in work.portions:
-                if encoder.is_between_documents:
-                    job, number = next(places)
-                    opening = b",{" if number else b"{"
-                job.chunks.append(encoder.encode(portion, opening))
-        metrics.tokens.inc(sum(len(s.tokens) for p in work.portions for s in p.sentences))
-        if slices:
-            yield
+    def __init__(self, limit: int, refusal: Callable[[], Exception]) -> None:
+        self._limit = limit
+        self._refusal = refusal
+        self._held: dict[Job, int] = {}  # the latest to make progress comes last
+        self._total = 0
+
+    def hold(self, job: Job, n_bytes: int) -> None:
+        """Note that a job has made progress, and now holds this much."""
+        self.release(job)
+        while self._held and self._total + n_bytes > self._limit:
+            stalest = next(iter(self._held))
+            self.release(stalest)
+            stalest.interrupt(self._refusal())
+        self._held[job] = n_bytes
+        self._total += n_bytes
+
+    def release(self, job: Job) -> None:
+        self._total -= self._held.pop(job, 0)

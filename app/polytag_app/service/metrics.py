@@ -1,68 +1,81 @@
-"""Prometheus metrics. Every label takes its values from a fixed set."""
+"""Prometheus metrics for the whole service. Every label takes its values from a fixed set."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
+import asyncio
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
-import numpy as np
 from prometheus_client import (
     CollectorRegistry,
     Counter,
     Gauge,
     Histogram,
     Info,
+    Metric,
     ProcessCollector,
     disable_created_metrics,
+    generate_latest,
 )
+from prometheus_client.registry import Collector
 
-from polytag.bundle import Bundle
-from polytag.layout import Inputs
+from polytag.bundle.loader import Bundle
+from polytag_app.service.logs import log
 from polytag_app.service.problems import Kind
-
-Item = TypeVar("Item")
+from polytag_app.service.resources import memory_in_use, memory_limit
 
 _SECONDS = [step * 10.0**power for power in range(-4, 2) for step in (1, 2.5, 5)]
 _SECONDS = [round(seconds, 5) for seconds in (*_SECONDS, 100)]
 _STAGES = ("queue", "tokenize", "read", "annotate", "serialize")
+_CUTS = ("silent", "unread", "refused", "pipelined", "crowded")
 
 
 class Metrics:
-    def __init__(self, bundle: Bundle, version: str, n_threads: int) -> None:
+    def __init__(self, bundle: Bundle, version: str, n_workers: int) -> None:
         disable_created_metrics()
-        self.registry = CollectorRegistry()
-        ProcessCollector(registry=self.registry)
-        own: dict[str, Any] = {"namespace": "polytag", "registry": self.registry}
+        self._registry = CollectorRegistry()
+        self._registry.register(processes := _AllProcesses())
+        self._processes = processes
+        own: dict[str, Any] = {"namespace": "polytag", "registry": self._registry}
 
         Info("model", "The loaded model.", **own).info(
             {"name": bundle.manifest.name, "hash": bundle.hash, "version": version}
         )
-        Gauge("threads", "Inference threads.", **own).set(n_threads)
+        Gauge("threads", "Workers wanted.", **own).set(n_workers)
+        if limit := memory_limit():
+            Gauge("memory_limit_bytes", "The container's, or the machine's.", **own).set(limit)
+        self.workers = Gauge("workers", "Workers that are ready.", **own)
+        self.worker_deaths = Counter("worker_deaths", "Workers that died or hung.", **own)
+        self.connections = Gauge("connections", "Open connections.", **own)
+        self.dropped_lines = Counter("dropped_log_lines", "Lines that nobody read.", **own)
+        self.queue_depth = Gauge("queue_depth", "Requests waiting for a worker.", **own)
+        self.queue_fullness = Gauge("queue_fullness", "Waiting work; 429s start at 1.", **own)
+
         requests = Counter("requests", "Requests answered.", ["route", "status"], **own)
         durations = Histogram(
             "request_duration_seconds", "Time to answer.", ["route"], buckets=_SECONDS, **own
         )
         refusals = Counter("refusals", "Errors sent, by problem type.", ["reason"], **own)
+        cuts = Counter("cut_connections", "Connections that were cut.", ["reason"], **own)
         self._requests, self._durations = cache(requests.labels), cache(durations.labels)
         self._refusals = {kind: refusals.labels(kind.slug) for kind in Kind}
-        self.tokens = Counter("tokens", "Tokens annotated.", **own)
-        self.encoder_passes = Counter("encoder_passes", "Runs of the encoder.", **own)
-        self.batch_tokens = Histogram(
-            "batch_tokens", "Tokens in a run.", buckets=[2**n for n in range(2, 13)], **own
-        )
-        self.batch_requests = Histogram(
-            "batch_requests", "Requests taken together.", buckets=[2**n for n in range(9)], **own
-        )
-        self.queue_depth = Gauge("queue_depth", "Requests waiting for a thread.", **own)
-        self.queue_fullness = Gauge("queue_fullness", "Waiting work; 429s start at 1.", **own)
+        self._cuts = {reason: cuts.labels(reason) for reason in _CUTS}
+
         stages = Histogram(
             "stage_duration_seconds", "Time in a stage.", ["stage"], buckets=_SECONDS, **own
         )
-        self.stages = {stage: stages.labels(stage) for stage in _STAGES}
         networks = Counter("network_seconds", "Time in the encoder or a head.", ["network"], **own)
-        self.networks = {
-            name: networks.labels(name) for name in ("encoder", *bundle.manifest.heads)
+        self._recorders: dict[str, Callable[[float], None]] = {
+            "cpu": processes.add_worker_seconds,
+            "tokens": Counter("tokens", "Tokens annotated.", **own).inc,
+            "encoder_passes": Counter("encoder_passes", "Runs of the encoder.", **own).inc,
+            "batch_tokens": Histogram(
+                "batch_tokens", "Tokens in a run.", buckets=[2**n for n in range(2, 13)], **own
+            ).observe,
+            "batch_requests": Histogram(
+                "batch_requests", "Requests run together.", buckets=[2**n for n in range(9)], **own
+            ).observe,
+            **{stage: stages.labels(stage).observe for stage in _STAGES},
+            **{f"network {n}": networks.labels(n).inc for n in ("encoder", *bundle.manifest.heads)},
         }
 
         # Series that start at zero, so that a rate sees their first increase.
@@ -76,33 +89,36 @@ class Metrics:
         if kind:
             self._refusals[kind].inc()
 
-    def timing(self, stage: str) -> AbstractContextManager[object]:
-        return self.stages[stage].time()
+    def count_cut(self, reason: str) -> None:
+        self._cuts[reason].inc()
+        log("info", "connection cut", reason=reason)
 
-    def timed(self, stage: str, items: Iterable[Item]) -> Iterator[Item]:
-        """Time the making of all the items, and not what is done between them."""
-        seconds, start = 0.0, perf_counter()
-        for item in items:
-            seconds += perf_counter() - start
-            yield item
-            start = perf_counter()
-        self.stages[stage].observe(seconds + perf_counter() - start)
+    def record(self, readings: Iterable[tuple[str, float]]) -> None:
+        for name, value in readings:
+            self._recorders[name](value)
+
+    async def render(self, pids: list[int]) -> bytes:
+        """The kernel takes milliseconds to add up each process's memory, so a thread waits."""
+        self._processes.memory = await asyncio.to_thread(memory_in_use, pids)
+        return generate_latest(self._registry)
 
 
-class MeteredModel:
-    """A bundle whose runs are counted and timed."""
+class _AllProcesses(Collector):
+    """The usual `process_` metrics, with the workers' time and memory included."""
 
-    def __init__(self, bundle: Bundle, metrics: Metrics) -> None:
-        self.manifest = bundle.manifest
-        self.lexicon = bundle.lexicon
-        self._bundle = bundle
-        self._metrics = metrics
+    def __init__(self) -> None:
+        self.memory = 0
+        self._worker_seconds = 0.0
+        self._own = ProcessCollector(registry=None)
 
-    def run(self, network: str, inputs: Inputs) -> Mapping[str, np.ndarray]:
-        start = perf_counter()
-        outputs = self._bundle.run(network, inputs)
-        self._metrics.networks[network].inc(perf_counter() - start)
-        if network == "encoder":
-            self._metrics.encoder_passes.inc()
-            self._metrics.batch_tokens.observe(len(outputs["states"]))
-        return outputs
+    def add_worker_seconds(self, seconds: float) -> None:
+        self._worker_seconds += seconds
+
+    def collect(self) -> Iterator[Metric]:
+        for metric in self._own.collect():
+            [sample] = metric.samples
+            if metric.name == "process_cpu_seconds":
+                metric.samples = [sample._replace(value=sample.value + self._worker_seconds)]
+            elif metric.name == "process_resident_memory_bytes" and self.memory:
+                metric.samples = [sample._replace(value=self.memory)]
+            yield metric

@@ -1,10 +1,13 @@
 """The parts of the OpenAPI document that FastAPI cannot see: /annotate, and errors."""
 
+from copy import deepcopy
 from typing import Any
 
 import msgspec
 from fastapi import FastAPI
 
+from polytag.pipeline.run import Pipeline
+from polytag.pipeline.sources import make_source
 from polytag_app.service.engine import Engine
 from polytag_app.service.problems import MEDIA_TYPE, Kind, ProblemDetails
 from polytag_app.service.schemas import AnnotateReply, AnnotateRequest
@@ -26,16 +29,24 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     }
 
 
-_ANNOTATE = {
+_ANNOTATE: dict[str, Any] = {
     "operationId": "annotate",
     "summary": "Annotate",
     "description": "Tags, chunks, entities and roles. The body is JSON, whatever its Content-Type.",
     "requestBody": {"required": True, **_content("application/json", AnnotateRequest)},
     "responses": {
         "200": {"description": "The annotations.", **_content("application/json", AnnotateReply)},
-        **problems(400, 401, 413, 422, 429, 503, 504),
+        **problems(400, 401, 408, 413, 415, 422, 429, 503, 504),
     },
 }
+
+
+def _example_reply(engine: Engine, text: str) -> Any:
+    """What the loaded model really answers."""
+    pipeline = Pipeline(engine.bundle)
+    options = pipeline.options()
+    documents = list(pipeline.documents([make_source(text, options)], options))
+    return msgspec.to_builtins(AnnotateReply(engine.bundle.manifest.name, documents))
 
 
 def complete_openapi(app: FastAPI, engine: Engine) -> None:
@@ -46,8 +57,10 @@ def complete_openapi(app: FastAPI, engine: Engine) -> None:
         if app.openapi_schema:
             return app.openapi_schema
         document = generate()
-        document["paths"] = {"/annotate": {"post": _ANNOTATE.copy()}, **document["paths"]}
-        request = AnnotateRequest.model_json_schema()
+        annotate, request = deepcopy(_ANNOTATE), AnnotateRequest.model_json_schema()
+        document["paths"] = {"/annotate": {"post": annotate}, **document["paths"]}
+        reply = _example_reply(engine, request["examples"][0]["text"])
+        annotate["responses"]["200"]["content"]["application/json"]["example"] = reply
         request["properties"]["tasks"]["anyOf"][0]["items"]["enum"] = engine.pipeline.tasks
         sentence = request["properties"]["tokens"]["anyOf"][0]["items"]
         sentence |= {"minItems": 1, "maxItems": engine.pipeline.longest}

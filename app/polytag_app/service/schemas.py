@@ -6,7 +6,7 @@ import msgspec
 from pydantic import BaseModel, ConfigDict, Field
 
 from polytag import Document
-from polytag.sources import Offsets, Split
+from polytag.options import Markup, Offsets, Split
 
 Strings = Annotated[list[str], Field(fail_fast=True)]
 Indexes = Annotated[list[int], Field(fail_fast=True)]
@@ -39,14 +39,26 @@ class AnnotateRequest(BaseModel):
     )
     split: Split = Field(
         "auto",
-        description="For raw text. `auto`: the model finds sentence ends, and a blank line is"
-        " always one. `lines`: each line is a sentence. `none`: each document is a sentence.",
+        description="For raw text. `auto`: the model finds sentence ends, helped by the layout."
+        " `lines`: each line is a sentence. `none`: each document is a sentence.",
     )
     predicates: Annotated[list[Indexes], Field(fail_fast=True)] | None = Field(
         None, description="With `tokens`: for each sentence, exactly the tokens that get frames."
     )
     offsets: Offsets = Field(
         "codepoint", description="What offsets count. Use `utf16` from JavaScript and Java."
+    )
+    markup: Markup = Field(
+        "none",
+        description="For raw text. With `markdown` or `html`, only the prose is read, and offsets"
+        " still index the document as it was sent.",
+    )
+    min_score: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="Keep entities and arguments by `score` alone. By default one is kept if it"
+        " probably has some label, so its `score` may be low.",
     )
 
 

@@ -1,113 +1,95 @@
-// Sends the text as it is typed, and shows the reply.
+// Sends the text as it is typed, and shows the reply. Through an outage it keeps trying.
 
-import { drawSentence } from "./sentences.js";
+import { showCommand } from "./command.js";
+import { byId, count } from "./dom.js";
+import { draft, startEditor } from "./editor.js";
+import { showSentences } from "./sentences.js";
+import { call } from "./service.js";
 
-const EXAMPLES = {
-  News: "Siemens sold its Lisbon factory to Ana Ferreira on Tuesday because profits had fallen.",
-  Email: "Hi Priya,\n\nCould you send the signed lease to Daniel before Friday? He wants to move in next month.",
-  Contract: "The tenant shall repair any damage within thirty days after the landlord gives written notice.",
-  Chat: "lol we missed the train so tom drove us to boston",
-  Science: "The enzyme breaks down starch in the mouth, and stomach acid later destroys it.",
-};
-const SENTENCES_AT_ONCE = 40;
+const DEFAULT_TASKS = ["pos", "chunk", "ner", "srl"];
+const OPTIONAL_TASKS = ["parse", "triples"]; // each has a checkbox with that id
 const TYPING_PAUSE = 120; // milliseconds
+const FIRST_RETRY = 1000;
+const SLOWEST_RETRY = 8000;
 
-const byId = (id) => document.getElementById(id);
 let info = null;
 let reply = null;
 let latest = null;
 let timer = null;
 
-async function call(path, options) {
-  const key = byId("key").value.trim();
-  const response = await fetch(path, { ...options, headers: key ? { Authorization: `Bearer ${key}` } : {} });
-  if (response.status === 401) byId("key-form").hidden = false;
-  if (response.ok) return response.json();
-  const problem = await response.json().catch(() => ({}));
-  if (response.status === 401) throw new Error(key ? "That key is wrong." : "Enter the key to go on.");
-  throw new Error(problem.detail ?? `The service answered ${response.status}.`);
-}
+// A user's own head may have the name of an optional task. Only then does /info list its labels.
+const isOptional = (task) => OPTIONAL_TASKS.includes(task) && info.tasks.includes(task) && !info.labels[task];
+const isWanted = (task) => (isOptional(task) ? byId(task).checked : task !== "fluency");
 
 function requestBody() {
-  const tasks = info?.tasks.filter((task) => task !== "fluency") ?? [];
-  const hasCustom = tasks.some((task) => !["pos", "chunk", "ner", "srl"].includes(task));
-  return JSON.stringify({ text: byId("text").value, ...(hasCustom && { tasks }) });
+  const { text, markup } = draft();
+  const tasks = info?.tasks.filter(isWanted) ?? [];
+  const isDefault = tasks.every((task) => DEFAULT_TASKS.includes(task));
+  return JSON.stringify({ text, ...(markup !== "none" && { markup }), ...(!isDefault && { tasks }) });
 }
 
-async function annotate() {
+function refresh(pause) {
   latest?.abort();
+  clearTimeout(timer);
+  timer = setTimeout(annotate, pause, FIRST_RETRY, !info || isFailing());
+  showProgress({ isBusy: true, isStale: true });
+}
+
+const isFailing = () => byId("status").classList.contains("fault");
+
+// After a failure the service may come back with another model, so /info is read again.
+async function annotate(retryPause, needsInfo) {
   const { signal } = (latest = new AbortController());
   try {
-    info ??= await call("info", { signal });
+    if (needsInfo) {
+      info = await call("info", { signal });
+      for (const task of OPTIONAL_TASKS) byId(task).parentElement.hidden = !isOptional(task);
+      showCommand(requestBody());
+    }
     const start = performance.now();
-    reply = await call("annotate", { method: "POST", body: requestBody(), signal });
-    const tokens = sentences().reduce((sum, sentence) => sum + sentence.tokens.length, 0);
+    const answer = await call("annotate", { method: "POST", body: requestBody(), signal });
     const time = Math.round(performance.now() - start);
-    show(tokens ? `${tokens.toLocaleString("en")} tokens in ${time} ms by ${reply.model}` : "");
+    const tokens = answer.documents[0].sentences.reduce((sum, { tokens }) => sum + tokens.length, 0);
+    showReply(answer);
+    showStatus(tokens ? `${count(tokens, "token")} in ${time} ms by ${answer.model}` : "", false);
+    showProgress({ isBusy: false, isStale: false });
   } catch (error) {
     if (signal.aborted) return;
-    reply = null;
-    show(error instanceof TypeError ? "The service cannot be reached." : error.message);
+    if (error.isPassing) timer = setTimeout(annotate, retryPause, Math.min(2 * retryPause, SLOWEST_RETRY), true);
+    else showReply(null);
+    showStatus(error.isPassing ? `${error.message} Trying again…` : error.message, true);
+    showProgress({ isBusy: false, isStale: true });
   }
 }
 
-function sentences() {
-  return reply?.documents[0].sentences ?? [];
+function showProgress({ isBusy, isStale }) {
+  byId("busy").hidden = !isBusy;
+  byId("sentences").ariaBusy = isBusy;
+  document.body.classList.toggle("stale", isStale);
+  showCommand(requestBody());
 }
 
-function show(message) {
-  byId("status").textContent = message;
-  byId("status").classList.toggle("fault", !reply);
-  byId("sentences").replaceChildren();
-  showMore();
+function showStatus(message, isFault) {
+  // A screen reader would read out even an unchanged message, at every retry.
+  if (byId("status").textContent !== message) byId("status").textContent = message;
+  byId("status").classList.toggle("fault", isFault);
+}
+
+function showReply(answer) {
+  reply = answer;
+  showSentences(reply?.documents[0].sentences ?? [], info?.labels);
   showJson();
-  const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
-  const key = byId("key-form").hidden ? "" : ' -H "Authorization: Bearer $POLYTAG_API_KEY"';
-  byId("curl").textContent = `curl ${quote(new URL("annotate", location).href)}${key} -d ${quote(requestBody())}`;
-  byId("copy").textContent = "Copy";
-}
-
-function showMore() {
-  const shown = byId("sentences").childElementCount;
-  const next = sentences().slice(shown, shown + SENTENCES_AT_ONCE);
-  byId("sentences").append(...next.map((sentence) => drawSentence(sentence, info.labels)));
-  const left = sentences().length - shown - next.length;
-  byId("more").hidden = !left;
-  byId("more").textContent = `Show more (${left.toLocaleString("en")} left)`;
 }
 
 function showJson() {
   byId("json").textContent = reply && byId("json-panel").open ? JSON.stringify(reply, null, 2) : "";
 }
 
-async function copyCommand() {
-  getSelection().selectAllChildren(byId("curl"));
-  try {
-    await navigator.clipboard.writeText(byId("curl").textContent);
-    byId("copy").textContent = "Copied";
-  } catch {
-    byId("copy").textContent = "Selected"; // browsers withhold the clipboard from plain HTTP
-  }
-}
-
-for (const [name, text] of Object.entries(EXAMPLES)) {
-  const button = Object.assign(document.createElement("button"), { type: "button", textContent: name });
-  button.addEventListener("click", () => {
-    byId("text").value = text;
-    annotate();
-  });
-  byId("examples").append(button);
-}
-byId("text").addEventListener("input", () => {
-  clearTimeout(timer);
-  timer = setTimeout(annotate, TYPING_PAUSE);
-});
+startEditor(() => refresh(TYPING_PAUSE));
+for (const task of OPTIONAL_TASKS) byId(task).addEventListener("change", () => refresh(0));
 byId("key-form").addEventListener("submit", (event) => {
   event.preventDefault();
-  annotate();
+  refresh(0);
 });
-byId("more").addEventListener("click", showMore);
 byId("json-panel").addEventListener("toggle", showJson);
-byId("copy").addEventListener("click", copyCommand);
-byId("text").value ||= EXAMPLES.News;
-annotate();
+refresh(0);

@@ -1,67 +1,79 @@
-// Draws a sentence. Text only ever enters the page as text nodes, so markup in it stays text.
+// Shows a reply's sentences, a card each. A long text is shown a part at a time.
 
-const HUES = {
-  PERSON: 300, NORP: 330, ORG: 250, GPE: 155, LOC: 155, FAC: 185, DATE: 75, TIME: 75,
-  ARG0: 255, ARG1: 155, ARG2: 305, ARG3: 345, ARG4: 200, ARG5: 200,
-};
-const MODIFIER_HUE = 75;
-const OTHER_HUE = 25;
+import { byId, count, element } from "./dom.js";
+import { readerOf } from "./prose.js";
+import { drawCustom, drawFrame, drawTriple } from "./rows.js";
+import { drawTree } from "./tree.js";
+import { drawWords, labelWrappedSpans } from "./words.js";
 
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.append(...children);
-  return node;
+const SENTENCES_AT_ONCE = 40;
+
+const list = byId("sentences");
+const drawnFrom = new WeakMap(); // each card's sentence, as JSON
+let sentences = [];
+let glosses = {};
+let limit = SENTENCES_AT_ONCE;
+let width = innerWidth;
+
+function section(title, explanation, rows) {
+  if (!rows.length) return [];
+  rows.forEach((row) => row.querySelector(".label")?.setAttribute("tabindex", 0));
+  return [element("h2", "", element("b", "", title), ` ${explanation}`), ...rows];
 }
 
-function colour(node, label) {
-  const base = label.replace(/^[CR]-/, "");
-  node.classList.add("hued");
-  node.style.setProperty("--hue", HUES[base] ?? (base.startsWith("ARGM") ? MODIFIER_HUE : OTHER_HUE));
-}
-
-function drawWords(sentence, glosses) {
-  const words = sentence.tokens.map((token) => {
-    const tag = element("span", "tag", token.pos ?? "");
-    tag.title = `${glosses.pos?.[token.pos] ?? ""}; lemma: ${token.lemma}`;
-    const parts = [element("span", "entity-name"), element("bdi", "text", token.text), tag];
-    return element("span", "word", ...parts, element("span", "chunk"));
-  });
-  const mark = (span, kind, inside, place, layer) => {
-    const covered = words.slice(span.token_start, span.token_end);
-    covered.forEach((word) => word.classList.add(inside));
-    covered[0].classList.add(`${kind}-start`);
-    covered.at(-1).classList.add(`${kind}-end`);
-    const name = covered[0].querySelector(place);
-    name.textContent = span.label;
-    name.title = `${glosses[layer]?.[span.label] ?? span.label}; score ${span.score}`;
-    return covered;
-  };
-  for (const chunk of sentence.chunks ?? []) mark(chunk, "chunk", "in-chunk", ".chunk", "chunk");
-  for (const entity of sentence.entities ?? []) {
-    mark(entity, "entity", "entity", ".entity-name", "ner").forEach((word) => colour(word, entity.label));
-  }
-  return element("div", "words", ...words);
-}
-
-function drawRow(name, spans, glosses) {
-  const roles = spans.toSorted((a, b) => a.start - b.start).map((span) => {
-    const meaning = span.meaning ?? glosses.srl?.[span.label];
-    const caption = [element("b", "", span.label), meaning ? ` ${meaning}` : ""];
-    const role = element("li", "role", element("small", "", ...caption), element("bdi", "", span.text));
-    role.title = `score ${span.score}`;
-    if (span.label === "V") role.classList.add("predicate");
-    else colour(role, span.label);
-    return role;
-  });
-  return element("div", "frame", element("span", "roleset", name), element("ul", "roles", ...roles));
-}
-
-export function drawSentence(sentence, glosses) {
-  const frames = (sentence.frames ?? []).map(({ roleset, predicate, arguments: roles }) =>
-    drawRow(roleset ?? predicate.text, [predicate, ...roles], glosses));
+function drawSentence(sentence) {
+  const read = readerOf(sentence);
+  const tree = sentence.tokens[0].relation ? [drawTree(sentence, glosses)] : [];
+  const frames = (sentence.frames ?? []).map((frame) => drawFrame(frame, read, glosses));
+  const triples = (sentence.triples ?? []).map((triple) => drawTriple(triple, read, glosses));
   const custom = Object.entries(sentence.custom ?? {})
     .filter(([, spans]) => spans.length)
-    .map(([name, spans]) => drawRow(name, spans, {}));
-  return element("section", "sentence", drawWords(sentence, glosses), ...frames, ...custom);
+    .map(([name, spans]) => drawCustom(name, spans, read));
+  return element(
+    "section",
+    "sentence",
+    ...section("Words", "with entities above; part-of-speech tags, then chunks, below", [drawWords(sentence, glosses)]),
+    ...section("Tree", "with an arrow from each word's head to the word", tree),
+    ...section("Frames", "with each predicate's sense and its arguments", frames),
+    ...section("Triples", "with one statement in each row", triples),
+    ...section("Your own tasks", "with the spans that each found", custom),
+  );
 }
+
+// Cards that have not changed are left in place, so that an edit does not disturb the view.
+function draw() {
+  const [shown, cards, fresh] = [sentences.slice(0, limit), [...list.children], []];
+  shown.forEach((sentence, index) => {
+    const json = JSON.stringify(sentence);
+    if (drawnFrom.get(cards[index]) === json) return;
+    const card = drawSentence(sentence);
+    drawnFrom.set(card, json);
+    fresh.push(card);
+    if (cards[index]) cards[index].replaceWith(card);
+    else list.append(card);
+  });
+  cards.slice(shown.length).forEach((card) => card.remove());
+  labelWrappedSpans(fresh);
+  const left = sentences.length - shown.length;
+  byId("rest").hidden = !left;
+  byId("more").textContent = `Show more (${count(left, "sentence")} hidden)`;
+}
+
+function raiseLimit(step) {
+  const next = list.childElementCount;
+  limit += step;
+  draw();
+  list.children[next].querySelector(".label")?.focus({ preventScroll: true }); // the button may be gone
+}
+
+export function showSentences(newSentences, newGlosses) {
+  [sentences, glosses] = [newSentences, newGlosses];
+  draw();
+}
+
+byId("more").addEventListener("click", () => raiseLimit(SENTENCES_AT_ONCE));
+byId("all").addEventListener("click", () => raiseLimit(sentences.length));
+addEventListener("resize", () => {
+  if (width !== innerWidth) labelWrappedSpans([...list.children]); // phones change height as they scroll
+  width = innerWidth;
+});

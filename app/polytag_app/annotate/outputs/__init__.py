@@ -1,0 +1,1 @@
+"""The output formats, and the file that they go to."""

@@ -1,0 +1,1 @@
+"""Connections: accepting them, reading HTTP from them, and cutting those that stall."""

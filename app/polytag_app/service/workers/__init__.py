@@ -1,0 +1,1 @@
+"""The worker processes: how they start, and the work that they do."""
