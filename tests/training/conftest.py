@@ -11,7 +11,6 @@ RECIPE = """
 entity_types = 3
 n_rounds = 2
 batch_words = 200
-averaged_share = 0.5
 passes = { "ewt.train" = 16 }
 
 [network]
@@ -24,7 +23,8 @@ pos = {}
 chunk = {}
 ner = { width = 16, dilations = [1] }
 predicate = {}
-syntax = {}
+parse = { width = 32, attention = 1 }
+_relations = { width = 24 }
 roleset = { width = 8 }
 srl = { width = 24, dilations = [1, 2], sentence = { width = 24, dilations = [2] } }
 _arguments = { width = 16 }

@@ -59,9 +59,9 @@ def repositories():
             names += f"# sent_id = {split}-{number}\n"
             for i, (word, tag, parse, role, name) in enumerate(rows):
                 lemma, space = VERBS.get(word, word), "SpaceAfter=No" if i == len(rows) - 2 else "_"
-                conllu += (
-                    f"{i + 1}\t{word}\t{lemma}\t{_UPOS[tag]}\t{tag}\t_\t0\t{tag}\t_\t{space}\n"
-                )
+                head, relation, features = _arc(rows, i)
+                cells = i + 1, word, lemma, _UPOS[tag], tag, features, head, relation, "_", space
+                conllu += "\t".join(map(str, cells)) + "\n"
                 roleset = f"{lemma}.0{1 + (rows[3][1] == 'JJ')}" if word in VERBS else "-"
                 skeleton += f"doc {number} {i} [WORD] {tag} {parse} - {roleset} {role}\n"
                 names += f"{i + 1}\t{word}\t{name}\n"
@@ -72,6 +72,21 @@ def repositories():
         uner = "uner-ewt-train" if split == "train" else "uner-ewt-dev-test"
         archives.setdefault(uner, {})[f"en_ewt-ud-{split}.iob2"] = names
     return archives
+
+
+def _arc(rows, i):
+    """A word's head, counted from 1, its relation and its features."""
+    tags = [row[1] for row in rows]
+    noun = tags.index("NN") + 1
+    return {
+        "NNP": (2, "obl" if i else "nsubj", "Number=Sing"),
+        "VBD": (0, "root", "Mood=Ind|Tense=Past"),
+        "DT": (noun, "det", "Definite=Def"),
+        "JJ": (noun, "amod", "_"),
+        "NN": (2, "obj", "Number=Sing"),
+        "IN": (i + 2, "case", "_"),
+        ".": (2, "punct", "_"),
+    }[tags[i]]
 
 
 def write_archive(path, files, top=""):

@@ -4,12 +4,16 @@ from threading import Thread
 
 import pytest
 
-from polytag_training.augment import drop_final_mark, end_at_abbreviation, join_hyphens
+from polytag.bundle.loader import SHIPPED, Bundle
+from polytag.text.lexemes import Lexer
 from polytag_training.corpora.archives import REPOSITORIES
 from polytag_training.corpora.chunks import chunk_tags
+from polytag_training.corpora.conventions import conventional
 from polytag_training.corpora.entities import compatible_entities
 from polytag_training.corpora.trees import parse_trees
-from polytag_training.examples import Sentence, spans_of, tokenized
+from polytag_training.data.augment import drop_final_mark, end_at_abbreviation, join_hyphens
+from polytag_training.data.examples import Sentence, spans_of, tokenized
+from polytag_training.data.texts import as_read, richness
 from polytag_training.workspace import Workspace
 from tests.training import corpus
 
@@ -87,7 +91,8 @@ def test_gold_names_allow_every_compatible_entity_type():
     )
     assert {"O", "B-GPE"} <= article
     assert name == {f"{edge}-{label}" for edge in "BI" for label in ("GPE", "LOC", "FAC")}
-    assert {"O", "I-LOC"} <= possessive
+    assert "O" in possessive
+    assert "I-LOC" not in possessive
     assert {"O", "B-DATE"} <= year
     assert "B-ORG" not in year
 
@@ -110,3 +115,30 @@ def test_a_sentence_is_ended_at_an_abbreviation_but_not_at_a_title():
     changed = end_at_abbreviation(sentence)
     assert changed.words[-2:] == ["Acme", "Inc."]
     assert changed.layers == {"end": ["no"] * 7 + ["yes"]}
+
+
+def test_every_source_of_entities_is_brought_to_one_convention():
+    words = "Acme 's price was about $ 5 million , or 20 euros , for Tiffany 's".split()
+    tags = ["O"] * len(words)
+    tags[:2], tags[6:8] = ["B-ORG", "I-ORG"], ["B-MONEY", "I-MONEY"]
+    tags[10], tags[-2:] = "B-CARDINAL", ["B-WORK_OF_ART", "I-WORK_OF_ART"]
+    found = [(" ".join(words[a:b]), label) for a, b, label in spans_of(conventional(words, tags))]
+    expected = "Acme", "$ 5 million", "20 euros", "Tiffany 's"
+    assert found == list(zip(expected, ["ORG", "MONEY", "MONEY", "WORK_OF_ART"], strict=True))
+
+
+def test_a_tree_survives_joining_a_compound():
+    sentence = tokenized("a well-known face")
+    sentence.layers = {"head": list("43344"), "relation": "det advmod punct amod root".split()}
+    assert join_hyphens(sentence).layers == {
+        "head": list("222"),
+        "relation": ["det", "amod", "root"],
+    }
+
+
+def test_text_to_label_is_read_as_documents_are_and_favours_what_is_rare():
+    lexer = Lexer(Bundle(SHIPPED).lexicon.featurizer)
+    text = as_read("# Rules\nYou **must** not:\n\n- rede-\ncorate; or\n- smoke.", "markdown", lexer)
+    assert text.strip().split("\n\n") == ["Rules", "You must not redecorate; or smoke."]
+    dull, rich = "It was a good day for all of us.", "Then Zorvex divested Quillon for $3 billion."
+    assert richness(rich, lexer.ranks) > 3 * richness(dull, lexer.ranks)

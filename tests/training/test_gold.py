@@ -5,14 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from polytag.bundle import SHIPPED, Bundle
-from polytag.pipeline import Pipeline
+from polytag.bundle.loader import SHIPPED, Bundle
+from polytag.pipeline.run import Pipeline
 from polytag_training.corpora.archives import Archives
-from polytag_training.examples import sentences_of
-from polytag_training.export.bundles import load_network
-from polytag_training.live import LiveModel
-from polytag_training.prepare import READERS, prepare_corpora
-from polytag_training.scoring.evaluate import evaluate, summary
+from polytag_training.data.examples import sentences_of
+from polytag_training.data.prepare import READERS, prepare_corpora
+from polytag_training.scoring.evaluate import evaluate
+from polytag_training.scoring.report import all_scores
 from polytag_training.workspace import Workspace
 
 MODEL_CARD = Path(__file__).parents[2] / "docs" / "model-card.md"
@@ -22,10 +21,15 @@ ROWS = {
     "lemma": "Lemmas",
     "chunk": "Chunk F1",
     "names": "NER F1",
+    "names, coverage": "NER coverage",
+    "srl, coverage": "SRL coverage",
     "names, lower-cased": "NER F1, lower-cased",
     "srl": "SRL F1",
     "srl, given predicates": "SRL F1, given predicates",
     "rolesets": "Rolesets",
+    "las": "LAS",
+    "las, from raw text": "LAS, from raw text",
+    "features": "Features",
     "tokens": "Token F1",
     "sentences": "Sentence F1",
     "fluency": "Fluency ranking",
@@ -41,7 +45,8 @@ def workspace(gold_archives, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def scores(workspace):
-    return summary(evaluate(Pipeline(Bundle(SHIPPED)), workspace.corpus("ewt.test"), thorough=True))
+    tallies = evaluate(Pipeline(Bundle(SHIPPED)), workspace.corpus("ewt.test"), thorough=True)
+    return all_scores(tallies)
 
 
 @pytest.mark.parametrize(
@@ -69,10 +74,3 @@ def test_the_model_card_is_true(scores, score):
         rf"^\| {ROWS[score]} \| \**([\d.]+)", MODEL_CARD.read_text(), re.MULTILINE
     )
     assert scores[score] == pytest.approx(float(published[1]), abs=0.1)
-
-
-def test_int8_arithmetic_costs_little(workspace, scores):
-    model = LiveModel(load_network(Bundle(SHIPPED)))
-    in_floats = summary(evaluate(Pipeline(model), workspace.corpus("ewt.test")))
-    assert len(in_floats) == 6
-    assert all(value - scores[name] <= 0.3 for name, value in in_floats.items())

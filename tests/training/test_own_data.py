@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 from random import Random
@@ -6,6 +7,7 @@ import pytest
 
 from benchmarks.service import POLYTAG, Service
 from polytag import Tagger
+from polytag_training.corpora.written import read_written
 from polytag_training.custom.files import read_annotated
 from polytag_training.errors import DataError
 from polytag_training.export import bundles
@@ -30,7 +32,7 @@ def toys(tmp_path):
 
 def read(tmp_path, text, name="data.txt"):
     (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return [sentence for passage in read_annotated(tmp_path / name) for sentence in passage]
+    return [example.sentence for example in read_annotated(tmp_path / name).examples]
 
 
 @pytest.mark.parametrize(
@@ -78,9 +80,8 @@ def test_conllu_is_known_by_its_rows(tmp_path):
     [
         (CLEAN.replace("kites\tI-toy", "kites"), "line 3: expected 2 columns"),
         (CLEAN.replace("red\t", "red\tJJ\t"), "line 2: expected 2 columns"),
-        (CLEAN.replace("I-toy", "I_toy"), "line 3: `I_toy` is not"),
-        (CLEAN.replace("lamps", "caf\xe9").encode("cp1252"), "line 7: this is not UTF-8"),
-        ("a O\n" * 600, "line 1: this sentence has 600 tokens"),
+        (CLEAN.replace("I-toy", "Itoy"), "line 3: `Itoy` is not"),
+        (CLEAN.replace("lamps", "a\0"), "line 7: this holds a NUL"),
         ("1\ta\t_\t_\t_\t_\t_\t_\t_\t_\n2\tb\n", "line 2: a CoNLL-U row"),
     ],
     ids=lambda value: str(value)[:25],
@@ -91,8 +92,13 @@ def test_a_malformed_line_is_named(tmp_path, text, message):
 
 
 def test_a_new_task_is_served_and_changes_no_other_result(cli, tagger, toys, tmp_path):
-    output = cli("add-task", toys, "--name", "toys", "--out", tmp_path / "new")
-    assert "toys: F1 100.0" in output
+    output = cli("add-task", toys, "--name", "toys", "--out", tmp_path / "new", *QUICK)
+    assert output.index("(IO tags)") < output.index("too few to tell") < output.index("F1 100.0")
+    assert "| toy | 100.0 | 100.0 | 100.0 |" in cli("evaluate", toys, "--model", tmp_path / "new")
+    command = [*POLYTAG, "annotate", "--model", tmp_path / "new", "--rows", "toys"]
+    assert b'"toy","old drum"' in subprocess.check_output(
+        command, input=b"Ada lifted the old drum."
+    )
     text = f"Ada lifted the old drum in Perth. {PROSE}"
     with Service("--model", tmp_path / "new") as service:
         assert service.annotate(text=text) == [tagger.annotate(text).to_dict()]
@@ -175,3 +181,61 @@ def test_the_commands_conll_output_is_read_back(cli, bundle, tmp_path):
     output = cli("fine-tune", path, "--model", bundle, "--out", tmp_path / "new")
     for score in "xpos", "lemma", "chunk", "ner", "srl":
         assert f"| {score} | 100.0 |" in output
+
+
+def test_fine_tuning_holds_the_entity_types_that_a_file_lacks(cli, tmp_path):
+    written = dict(read_written())["written.train.entities"]
+    lines = [
+        f"{word}\t{tag if tag[2:] in ('PERSON', 'ORG') else 'O'}" if word else ""
+        for [each] in written[:150]
+        for word, tag in [*zip(each.words, each.layers["ner"], strict=True), ("", "")]
+    ]
+    (tmp_path / "names.conll").write_text("\n".join(lines), encoding="utf-8")
+    output = cli("fine-tune", tmp_path / "names.conll", "--out", tmp_path / "new")
+    for label in "DATE", "GPE", "CARDINAL":
+        before, after = map(int, output.split(f"| {label} |")[1].split("|")[:2])
+        assert before > 30
+        assert after == pytest.approx(before, rel=0.15)
+
+
+def annotated(path, *options):
+    text = corpus.raw_text(5, 60).encode()
+    subprocess.run([*POLYTAG, "annotate", "-o", path, *options], input=text, check=True)
+    return path
+
+
+def test_a_parse_comes_back_the_same_from_columns_and_from_conllu(cli, tmp_path):
+    paths = [annotated(tmp_path / x, "--tasks", "pos,parse") for x in ("a.conll", "a.conllu")]
+    columns, treebank = (read(tmp_path, path.read_bytes(), path.name) for path in paths)
+    for layer in "head", "relation", "features":
+        assert [each.layers[layer] for each in columns] == [each.layers[layer] for each in treebank]
+    assert float(cli("evaluate", paths[0]).split("| las |")[1].split("|")[0]) > 95
+    paths[0].write_text("# columns = word head relation\nOwls 2 nsubj\nhunt 0 root\n")
+    assert "line 2: `2` is not a head" in cli("evaluate", paths[0], status=1)
+
+
+def test_fine_tuning_learns_trees_from_conllu(cli, tmp_path):
+    """This treebank hangs each full stop from the word before it, and not from the verb."""
+    path = annotated(tmp_path / "own.conllu")
+    rows = [line.split("\t") for line in path.read_text().split("\n")]
+    for row in (row for row in rows if row[1:2] == ["."]):
+        row[6] = str(int(row[0]) - 1)
+    path.write_text("\n".join(map("\t".join, rows)))
+    output = cli("fine-tune", path, "--out", tmp_path / "new", "--set", "passes.user=12")
+    before, after = map(float, output.split("| las |")[1].split("|")[:2])
+    assert before < 92 < 97 < after
+    [sentence] = (
+        Tagger(tmp_path / "new").annotate("Ada lifted the drum.", tasks=["parse"]).sentences
+    )
+    assert [token.head for token in sentence.tokens] == [1, 1, 3, 1, 3]
+
+
+def test_evaluate_scores_each_label_of_a_mapped_file(cli, tmp_path):
+    spans = [[0, 5, "person"], [15, 20, "place"], [28, 33, "person"]]
+    path = tmp_path / "own.jsonl"
+    path.write_text(json.dumps({"text": "Maria lives in Paris with a tabby.", "label": spans}))
+    assert "line 1: the model's ner has no label `person`" in cli("evaluate", path, status=1)
+    output = cli("evaluate", path, "--map", "person=PERSON", "--map", "place=GPE")
+    assert "| PERSON | 100.0 | 50.0 | 66.7 | 2 |" in output
+    assert "| (all) | 100.0 | 66.7 | 80.0 | 3 |" in output
+    assert "only 3 examples, too few to tell" in output

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from seqeval.metrics import f1_score
 
-from polytag_training.examples import spans_of
+from polytag_training.data.examples import spans_of
 from polytag_training.scoring.metrics import Tally, fit_calibration
 
 
@@ -24,4 +24,6 @@ def test_calibration_finds_and_mends_overconfidence():
         confidence = random.random()
         tally.outcomes.append((confidence, random.random() < confidence**2))
     assert tally.calibration_error() == pytest.approx(1 / 6, abs=0.01)
-    assert all(right == pytest.approx(x**2, abs=0.05) for x, right in fit_calibration(tally))
+    assert all(
+        right == pytest.approx(x**2, abs=0.05) for x, right in fit_calibration(tally.outcomes)
+    )

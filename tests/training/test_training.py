@@ -1,24 +1,30 @@
 import json
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
 import torch
 
-from benchmarks.service import Service
+from benchmarks.service import POLYTAG, Service
 from polytag import Tagger, UnknownWordError
-from polytag.bundle import Bundle
-from polytag.pipeline import Pipeline
-from polytag.sources import make_source
-from polytag_training import loop
-from polytag_training.checkpoints import load_checkpoint
+from polytag.bundle.loader import Bundle
+from polytag.pipeline.run import Pipeline
+from polytag.pipeline.sources import make_source
+from polytag.tasks.base import Task
+from polytag.tasks.registry import TASKS
+from polytag_training.data.examples import sentences_of, write_passages
 from polytag_training.export.bundles import load_network
-from polytag_training.live import LiveModel
-from polytag_training.scoring.evaluate import run
+from polytag_training.network.checkpoints import load_checkpoint
+from polytag_training.network.live import LiveModel
+from polytag_training.scoring.evaluate import evaluate, summary
+from polytag_training.train import loop
+from polytag_training.workspace import Workspace
 from tests.training import corpus
 
 
 def weights(work, name):
-    return load_checkpoint(work / "runs" / f"{name}.pt")[0].state_dict()
+    return load_checkpoint(work / "runs" / f"{name}.pt").state_dict()
 
 
 def test_a_trained_bundle_learns_every_task(cli, bundle, work):
@@ -26,6 +32,7 @@ def test_a_trained_bundle_learns_every_task(cli, bundle, work):
     scores = json.loads(output)["ewt.test"]
     for name in "xpos", "upos", "lemma", "chunk", "names", "srl", "rolesets", "tokens", "sentences":
         assert scores[name] > 90, name
+    assert min(scores["las"], scores["las, from raw text"], scores["features"]) > 90
     assert scores["fluency"] > 70
 
 
@@ -47,7 +54,7 @@ def test_onnx_agrees_with_pytorch(bundle, work, origin):
     """Holds for the network that was exported, and for the one that is loaded back."""
     exported = Bundle(bundle)
     network = (
-        load_network(exported) if origin == "bundle" else load_checkpoint(work / "runs/tiny.pt")[0]
+        load_network(exported) if origin == "bundle" else load_checkpoint(work / "runs/tiny.pt")
     )
     outputs = []
     for model in exported, LiveModel(network):
@@ -60,12 +67,60 @@ def test_onnx_agrees_with_pytorch(bundle, work, origin):
 
         model.run = record
         pipeline = Pipeline(model)
-        list(run(pipeline, [make_source(corpus.raw_text(1, 20))], pipeline.tasks))
+        options = pipeline.options(pipeline.tasks)
+        list(pipeline.documents([make_source(corpus.raw_text(1, 20), options)], options))
         outputs.append(seen)
-    for name in "end", "xpos", "upos", "chunk", "ner", "predicate", "role":
+    for name in "end", "xpos", "upos", "chunk", "ner", "predicate", "role", "relation", "features":
         np.testing.assert_allclose(outputs[0][name], outputs[1][name], atol=0.05, err_msg=name)
-    for name in "roleset", "fluency":
+    for name in "roleset", "fluency", "context":
         assert np.corrcoef(outputs[0][name].ravel(), outputs[1][name].ravel())[0, 1] > 0.99
+
+
+def test_the_argument_head_agrees_with_pytorch(bundle, work):
+    """It is given the same candidates, since rounding may change which are proposed."""
+    exported, live = Bundle(bundle), LiveModel(load_checkpoint(work / "runs/tiny.pt"))
+    compared = []
+
+    def compare(name, inputs, run=exported.run):
+        outputs = run(name, inputs)
+        if name == "_arguments":
+            compared.append((outputs["weight"], live.run(name, inputs)["weight"]))
+        return outputs
+
+    exported.run = compare
+    evaluate(Pipeline(exported), Workspace(work).corpus("ewt.test"))
+    found, expected = map(np.concatenate, zip(*compared, strict=True))
+    assert expected.std() > 0.05
+    np.testing.assert_allclose(found, expected, atol=0.03)
+
+
+def test_int8_costs_little_against_the_weights_before_rounding(bundle, work):
+    passages = Workspace(work).corpus("ewt.test")
+    models = Bundle(bundle), LiveModel(load_checkpoint(work / "runs/tiny.pt"))
+    rounded, exact = (summary(evaluate(Pipeline(model), passages)) for model in models)
+    assert {"xpos", "chunk", "names", "srl"} <= exact.keys()
+    assert rounded == pytest.approx(exact, abs=0.5)
+
+
+def test_a_new_tagging_task_needs_one_registry_entry(cli, train, work, tmp_path, monkeypatch):
+    monkeypatch.setitem(TASKS, "size", Task("tags", ("length",)))
+    own = Workspace(shutil.copytree(work, tmp_path / "work", ignore=shutil.ignore_patterns("runs")))
+    for name in own.corpus_names("ewt"):
+        passages = own.corpus(name)
+        for each in sentences_of(passages):
+            each.layers["length"] = ["short" if len(word) < 4 else "long" for word in each.words]
+        write_passages(own.corpus_file(name), passages)
+    output = train("sized", "--set", "network.heads.size={}", work=own.folder)
+    assert json.loads(output.split("ewt.dev: ")[-1])["length"] > 95
+    cli("export", "sized", "--out", tmp_path / "bundle", "--work", own.folder)
+
+    with Service("--model", tmp_path / "bundle") as service:
+        [document] = service.annotate(text="Ada bought the drum.", tasks=["size"])
+    labels = [token["custom"]["length"] for token in document["sentences"][0]["tokens"]]
+    assert labels == ["short", "long", "short", "long", "short"]
+    options = "--model", tmp_path / "bundle", "--tasks", "size", "--format", "conll"
+    conll = subprocess.check_output([*POLYTAG, "annotate", *options], input=b"Ada bought it.")
+    assert b"\nAda\tshort\nbought\tlong\n" in conll
 
 
 def test_a_stopped_run_goes_on_to_the_same_weights(train, work, monkeypatch):

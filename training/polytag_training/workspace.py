@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from polytag.lexicon import Lexicon
+from polytag.bundle.lexicon import Lexicon
+from polytag_training.data.examples import Passage, read_passages
 from polytag_training.errors import DataError
-from polytag_training.examples import Passage, read_passages
 
 
 @dataclass(frozen=True)

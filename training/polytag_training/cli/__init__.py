@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from polytag import PolytagError
-from polytag_training.cli import data, models, own_data
+from polytag_training.cli import build, data, models, own_data, scoring
 from polytag_training.errors import DataError
 
 
@@ -29,12 +29,13 @@ commands = _Commands(
     commands=[
         own_data.add_task,
         own_data.fine_tune,
+        build.build,
         data.prepare,
         data.label_entities,
         models.train,
         data.label,
         models.export,
-        models.evaluate,
+        scoring.evaluate,
         models.compare,
     ],
 )

@@ -5,17 +5,18 @@ from pathlib import Path
 
 import click
 
-from polytag_training.checkpoints import load_checkpoint
 from polytag_training.cli import options
 from polytag_training.corpora.archives import GITHUB, Archives
 from polytag_training.corpora.wordnet import WordNet
-from polytag_training.devices import best_device
-from polytag_training.distil import entities, labelling
-from polytag_training.distil.texts import SourceWeights, documents
-from polytag_training.examples import text_of
-from polytag_training.prepare import READERS, prepare_corpora, prepare_lexicon
-from polytag_training.recipe import RECIPES
-from polytag_training.vectors import count_tokens, reduced_vectors
+from polytag_training.data.examples import text_of
+from polytag_training.data.prepare import READERS, prepare_corpora, prepare_lexicon
+from polytag_training.data.sources import SourceWeights
+from polytag_training.data.texts import documents
+from polytag_training.data.vectors import count_tokens, reduced_vectors
+from polytag_training.network.checkpoints import load_checkpoint
+from polytag_training.network.devices import best_device
+from polytag_training.teacher import entities, labelling
+from polytag_training.train.recipe import RECIPES
 from polytag_training.workspace import Workspace
 
 _weights = click.option(
@@ -95,5 +96,5 @@ def label(
     text: Path, runs: tuple[str, ...], n_words: int, weights: SourceWeights, workspace: Workspace
 ) -> None:
     """Have the teacher label the folder TEXT, for a student."""
-    teachers = [load_checkpoint(workspace.checkpoint(run))[0].to(best_device()) for run in runs]
+    teachers = [load_checkpoint(workspace.checkpoint(run)).to(best_device()) for run in runs]
     labelling.label_text(workspace, teachers, text, weights, n_words=n_words)

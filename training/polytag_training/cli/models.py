@@ -1,22 +1,16 @@
-"""The steps that train, export and score models."""
+"""The steps that train, export and compare models."""
 
-import json
 from pathlib import Path
 
 import click
 
-from polytag.bundle import Bundle, Model
-from polytag.pipeline import Pipeline
-from polytag_training import comparison
-from polytag_training.checkpoints import load_checkpoint
+from polytag.bundle.loader import Bundle
 from polytag_training.cli import options
-from polytag_training.devices import best_device
+from polytag_training.experiments import comparison
 from polytag_training.export.bundles import export_bundle, load_network
-from polytag_training.live import LiveModel
-from polytag_training.recipe import read_recipe
-from polytag_training.scoring import evaluate as scoring
-from polytag_training.scoring.report import all_scores, by_label, markdown_table
-from polytag_training.steps import train_run
+from polytag_training.network.checkpoints import load_checkpoint
+from polytag_training.train.recipe import read_recipe
+from polytag_training.train.runs import train_run
 from polytag_training.workspace import Workspace
 
 
@@ -38,7 +32,7 @@ def train(
     """Train by RECIPE: gold, teacher, student, extras, or a .toml file."""
     network = None
     if start and workspace.checkpoint(start).exists():
-        network, _ = load_checkpoint(workspace.checkpoint(start))
+        network = load_checkpoint(workspace.checkpoint(start))
     elif start:
         network = load_network(Bundle(Path(start)))
     settings = read_recipe(recipe, changes)
@@ -53,39 +47,9 @@ def train(
 @options.work
 def export(run: str, out: Path, name: str, held_out: tuple[str, ...], workspace: Workspace) -> None:
     """Write RUN's network as an int8 bundle."""
-    network, _ = load_checkpoint(workspace.checkpoint(run))
+    network = load_checkpoint(workspace.checkpoint(run))
     passages = [passage for corpus in held_out for passage in workspace.corpus(corpus)]
     export_bundle(network, out, name=name, sample=passages, held_out=passages)
-
-
-@click.command()
-@click.argument("corpora", nargs=-1, required=True)
-@options.model
-@click.option("--run", help="Score this run's PyTorch network in place of a bundle.")
-@click.option("--by-label", "detailed", multiple=True, help="Break down a score, such as srl.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of a table.")
-@options.work
-def evaluate(
-    corpora: tuple[str, ...],
-    model: Path,
-    run: str | None,
-    detailed: tuple[str, ...],
-    as_json: bool,
-    workspace: Workspace,
-) -> None:
-    """Score a model on CORPORA, such as ewt.dev, through the serving code."""
-    subject: Model = (
-        LiveModel(load_checkpoint(workspace.checkpoint(run))[0].to(best_device()))
-        if run
-        else Bundle(model)
-    )
-    pipeline = Pipeline(subject)
-    tallies = {c: scoring.evaluate(pipeline, workspace.corpus(c), thorough=True) for c in corpora}
-    scores = {corpus: all_scores(each) for corpus, each in tallies.items()}
-    click.echo(json.dumps(scores) if as_json else markdown_table(scores))
-    for corpus, each in tallies.items():
-        for name in detailed:
-            click.echo(f"\n{corpus}\n\n{by_label(each, name)}")
 
 
 @click.command()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from polytag.bundle import SHIPPED
+from polytag.bundle.loader import SHIPPED
 from polytag_training.workspace import Workspace
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

@@ -5,9 +5,9 @@ A chunk runs from the start of a phrase to its head. What follows the head is ch
 
 from collections.abc import Iterator, Sequence
 
-from polytag.bio import tags_of
+from polytag.results import tags_of
 from polytag_training.corpora.trees import Tree
-from polytag_training.examples import Span
+from polytag_training.data.examples import Span
 
 _OUTSIDE = {",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP", "CC", "SYM", "SU", "CODE"}
 _PLAIN_LABELS = {"NML": "NP", "NX": "NP", "QP": "NP", "NAC": "NP", "JJP": "ADJP"}

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from polytag_training.data.examples import Passage, Sentence
 from polytag_training.errors import DataError
-from polytag_training.examples import Passage, Sentence
 
 _COLUMNS = {"lemma": 2, "upos": 3, "xpos": 4, "relation": 7}
 
@@ -19,7 +19,9 @@ class Entry(NamedTuple):
 def read_conllu(text: str, source: str) -> list[Entry]:
     entries = []
     space = True
-    for comments, rows in _blocks(text, source):
+    blocks = list(_blocks(text, source))
+    has_features = any(row[5] != "_" for _, rows in blocks for row in rows)
+    for comments, rows in blocks:
         words, spaces = [], []
         joined_until, space_after_range = 0, True
         for row in rows:
@@ -36,6 +38,9 @@ def read_conllu(text: str, source: str) -> list[Entry]:
             name: [row[column] if row[column] != "_" else "" for row in words]
             for name, column in _COLUMNS.items()
         }
+        layers["head"] = [_head(row[6], i, len(words)) for i, row in enumerate(words)]
+        if has_features:
+            layers["features"] = [row[5] for row in words]
         layers["end"] = ["no"] * (len(words) - 1) + ["yes"]
         layers = {name: labels for name, labels in layers.items() if any(labels)}
         name = re.search(r"sent_id = (\S+)", comments)
@@ -56,6 +61,13 @@ def paragraphs(entries: list[Entry]) -> list[Passage]:
             passages.append([])
         passages[-1].append(entry.sentence)
     return passages
+
+
+def _head(cell: str, index: int, n_words: int) -> str:
+    """CoNLL-U counts words from 1 and gives the root the head 0. Here the root is its own head."""
+    if not cell.isdecimal() or int(cell) > n_words:
+        return ""
+    return str(int(cell) - 1 if int(cell) else index)
 
 
 def _blocks(text: str, source: str) -> Iterator[tuple[str, list[list[str]]]]:

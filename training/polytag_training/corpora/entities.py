@@ -1,10 +1,10 @@
 """What gold names (PER, ORG and LOC) say about OntoNotes' entity types."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
-from polytag.bio import tags_of
-from polytag.glosses import ENTITIES
-from polytag_training.examples import Sentence, spans_of
+from polytag.output.glosses import ENTITIES
+from polytag.results import tags_of
+from polytag_training.data.examples import Sentence, spans_of
 
 # The OntoNotes types that each kind of gold name stands for.
 TYPES_OF_NAME = {"PER": ("PERSON",), "ORG": ("ORG",), "LOC": ("LOC", "GPE", "FAC")}
@@ -25,19 +25,23 @@ def plain_entities(sentence: Sentence) -> list[str]:
 
 
 def compatible_entities(sentence: Sentence) -> list[str]:
-    """For each token, all of the 18 types' tags that agree with the gold names.
+    """For each token, all of the 18 types' tags that agree with the gold names."""
+    names = sentence.layers["name"]
+    tags = entities_from_names(sentence.words, names, ENTITIES)
+    return [_NOT_A_NAME if tag == "O" else tag for tag in tags]
 
-    OntoNotes takes a leading "the" and a trailing possessive into a name. Gold data does not.
+
+def entities_from_names(words: Sequence[str], names: list[str], known: Container[str]) -> list[str]:
+    """Each name as any of the `known` types that it may be, and all else as O.
+
+    OntoNotes takes a leading "the" into a name. Gold data does not.
     """
-    names, words = sentence.layers["name"], sentence.words
-    tags = [_NOT_A_NAME if name == "O" else "" for name in names]
+    tags = [name and "O" for name in names]
     for start, end, name in spans_of(names):
-        types = TYPES_OF_NAME[name]
+        types = [label for label in TYPES_OF_NAME[name] if label in known]
         tags[start:end] = [_any("B", types)] + [_any("I", types)] * (end - start - 1)
         if start and names[start - 1] == "O" and words[start - 1].lower() == "the":
             tags[start - 1 : start + 1] = "O|" + _any("B", types), _any("BI", types)
-        if end < len(words) and names[end] == "O" and words[end].lower() in POSSESSIVES:
-            tags[end] = "O|" + _any("I", types)
     return tags
 
 

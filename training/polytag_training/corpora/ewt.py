@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate
 
-from polytag.bio import tags_of
+from polytag.results import tags_of
 from polytag_training.corpora.archives import Archives
 from polytag_training.corpora.conllu import Entry, paragraphs, read_conllu
 from polytag_training.corpora.skeletons import Skeleton, add_skeleton, read_skeletons
-from polytag_training.examples import Passage, Sentence, Span, spans_of
+from polytag_training.data.examples import Passage, Sentence, Span, spans_of
 
 # A merge and a split cancel out in this sentence, so its length matches but its words have shifted.
 _SHIFTED = "answers-20111106144630AAadR8l_ans-0005"

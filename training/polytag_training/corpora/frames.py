@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from xml.etree import ElementTree
+from zlib import crc32
 
-from polytag.lemmas import Lemmatizer
-from polytag.rolesets import Roleset, Rolesets
-from polytag_training.examples import Sentence
+from polytag.bundle.lemmas import Lemmatizer
+from polytag.bundle.rolesets import N_TRAIT_ROWS, N_TRAITS, Roleset, Rolesets
+from polytag_training.data.examples import Sentence
 
 _PARTICLES = "up out off on in down over back away through around along about to for with".split()
 _N_RANKS = 4
@@ -18,6 +19,7 @@ def build_rolesets(
 ) -> Rolesets:
     """A word's candidates are the rolesets that list it as an alias, and those seen with it."""
     meanings: dict[str, dict[str, str]] = {}
+    traits: dict[str, tuple[int, ...]] = {}
     uses: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for text in frame_files:
         for element in ElementTree.fromstring(text).iter("roleset"):
@@ -27,6 +29,7 @@ def build_rolesets(
                 for role in element.iter("role")
                 if role.attrib["n"].isdigit() and role.attrib["descr"].strip()
             }
+            traits[name] = _traits(element)
             for alias in element.iter("alias"):
                 word_class = alias.get("pos", "").upper()
                 if word_class in ("V", "N", "J") and alias.text:
@@ -45,8 +48,20 @@ def build_rolesets(
         candidates[word_class][lemma] = tuple(
             number for rank, name in enumerate(ranked) for number in (rows[name], _kind(name, rank))
         )
-    rolesets = [Roleset(name, meanings[name]) for name in rows]
+    rolesets = [Roleset(name, meanings[name], traits.get(name, ())) for name in rows]
     return Rolesets(rolesets, candidates, _OTHER_PARTICLE + 1)
+
+
+def _traits(roleset: ElementTree.Element) -> tuple[int, ...]:
+    """They let a role head carry what it learned of "rise" over to "soar", which it never saw."""
+    roles = {role.attrib["n"]: role for role in roleset.iter("role")}
+    names = []
+    for number in map(str, range(N_TRAITS // 2)):
+        role = roles.get(number)
+        link = None if role is None else role.find("vnrole")
+        names.append(f"{number} is {'absent' if role is None else role.get('f', '').upper()}")
+        names.append(f"{number} means {'' if link is None else link.get('vntheta', '').lower()}")
+    return tuple(1 + crc32(name.encode()) % (N_TRAIT_ROWS - 1) for name in names)
 
 
 def _kind(name: str, rank: int) -> int:

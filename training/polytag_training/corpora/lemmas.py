@@ -1,12 +1,12 @@
 """The lemmatizer's table of exceptions, from WordNet and from gold lemmas."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
-from polytag.lemmas import Lemmatizer, regular_lemma
-from polytag.spelling import normalise
+from polytag.bundle.lemmas import Lemmatizer
+from polytag.text.normalise import normalise
 from polytag_training.corpora.wordnet import WordNet
-from polytag_training.examples import Sentence
+from polytag_training.data.examples import Sentence
 
 _INFLECTIONS = {
     "NNS": ("noun", "s"),
@@ -20,11 +20,12 @@ _INFLECTIONS = {
 
 
 def build_lemma_exceptions(
-    sentences: Iterable[Sentence], words: Sequence[str], wordnet: WordNet | None
+    sentences: Iterable[Sentence], ranks: Mapping[str, int], wordnet: WordNet | None
 ) -> dict[str, dict[str, str]]:
     exceptions: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for tag, form, lemma in _dictionary_lemmas(words, wordnet) if wordnet else ():
-        if lemma != regular_lemma(form, tag):
+    by_rule = Lemmatizer({}, ranks).by_rule
+    for tag, form, lemma in _dictionary_lemmas(ranks, wordnet) if wordnet else ():
+        if lemma != by_rule(form, tag):
             exceptions[tag][form] = lemma
 
     seen: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -39,21 +40,30 @@ def build_lemma_exceptions(
         lemma, count = seen[tag, form].most_common(1)[0]
         # A lemma seen once that starts differently, or has more digits, mends a slip of the pen.
         is_trusted = count > 1 or (form[:1].lower() == lemma[:1].lower() and form.isalpha())
-        if is_trusted and lemma != Lemmatizer(exceptions)(form, tag):
+        if is_trusted and lemma != Lemmatizer(exceptions, ranks)(form, tag):
             exceptions[tag][form] = lemma
     return dict(exceptions)
 
 
-def _dictionary_lemmas(words: Sequence[str], wordnet: WordNet) -> Iterator[tuple[str, str, str]]:
+def _dictionary_lemmas(words: Iterable[str], wordnet: WordNet) -> Iterator[tuple[str, str, str]]:
     for tag, (word_class, ending) in _INFLECTIONS.items():
         n_senses, irregular = wordnet.lemmas(word_class), wordnet.irregular_forms(word_class)
+        has_other_form = {
+            lemma
+            for form, lemma in irregular.items()
+            if word_class == "verb"
+            and ending != "s"
+            and (form.endswith(ending) or (ending == "ed" and not form.endswith(("s", "ing"))))
+        }
         for form in words:
             if form in irregular:
                 yield tag, form, irregular[form]
             elif form.endswith(ending):
                 stem = form.removesuffix(ending)
                 stems = [stem, stem.removesuffix("e")] if ending == "s" else [stem + "e", stem]
-                if known := [stem for stem in stems if stem in n_senses]:
+                # A verb with an irregular past, or a doubled consonant, has no such form.
+                known = [s for s in stems if s in n_senses and s not in has_other_form]
+                if known:
                     yield tag, form, max(known, key=n_senses.__getitem__)
             elif tag == "NNS" and form.endswith("men") and form[:-2] + "an" in n_senses:
                 yield tag, form, form[:-2] + "an"

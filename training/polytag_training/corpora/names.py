@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from polytag.bio import tags_of
+from polytag.results import tags_of
 from polytag_training.corpora.archives import Archives
-from polytag_training.examples import Passage, Sentence, spans_of
+from polytag_training.data.examples import Passage, Sentence, spans_of
 
 _TYPES = {
     "PER": "PER person politician scientist researcher writer musicalartist",

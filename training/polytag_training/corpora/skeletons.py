@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from polytag.bio import tags_of
-from polytag.rolesets import AUXILIARIES
+from polytag.results import tags_of
 from polytag_training.corpora.chunks import chunk_tags
 from polytag_training.corpora.trees import parse_trees
-from polytag_training.examples import Frame, Sentence, Span
+from polytag_training.data.examples import Frame, Sentence, Span
 
 Skeleton = list[list[str]]  # a sentence's rows
 
@@ -35,7 +34,7 @@ def add_skeleton(sentence: Sentence, rows: Skeleton) -> None:
         roles = tags_of(_anchor(spans, token), len(rows))
         frames.append(Frame(token, rows[token][_ROLESET], sentence.layers["xpos"][token], roles))
     sentence.frames = frames
-    main = {frame.token for frame in frames if frame.roleset not in AUXILIARIES}
+    main = {frame.token for frame in frames if not frame.is_auxiliary}
     sentence.layers["predicate"] = ["yes" if i in main else "no" for i in range(len(rows))]
 
 

@@ -4,23 +4,23 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from polytag.bio import tags_of
-from polytag.features import plain_form
+from polytag.results import tags_of
+from polytag.text.features import plain_form
 from polytag_training.corpora.archives import Archives
 from polytag_training.corpora.chunks import chunk_tags
 from polytag_training.corpora.conllu import paragraphs, read_conllu
 from polytag_training.corpora.skeletons import add_skeleton, read_skeletons
 from polytag_training.corpora.trees import Tree, parse_trees
-from polytag_training.examples import Passage, Sentence, spans_of
+from polytag_training.data.examples import Passage, Sentence, spans_of
 
 # MASC has no official split. These documents (news, travel, a letter, speech) are kept for dev.
-_MASC_DEV = {"Article247_327", "Article247_3500", "Article247_66", "HistoryJerusalem", "110CYL068",
-             "PolkMaria"}  # fmt: skip
+MASC_DEV = {"Article247_327", "Article247_3500", "Article247_66", "HistoryJerusalem", "110CYL068",
+            "PolkMaria"}  # fmt: skip
 _MASC_BROKEN = {("lw1", 26), ("Day3PMSession", 29)}  # sentences whose skeletons are malformed
 # Only genres and documents under licences that allow commercial use.
 _GUM_GENRES = {
     "gum": ("academic", "bio", "court", "interview", "news", "voyage"),
-    "gum-extra": ("speech", "textbook", "vlog", "conversation"),
+    "gum-extra": ("speech", "textbook", "vlog"),
 }
 _CRAFT_ARTICLES = """
     14737183 15314655 15314659 15320950 15328533 15328538 15345036 15492776 15550985 15560850
@@ -55,7 +55,7 @@ def read_masc(archives: Archives) -> Iterator[tuple[str, list[Passage]]]:
                     if i not in marked and tag.startswith(("NN", "JJ", "VB")):
                         sentence.layers["predicate"][i] = ""
             if kept := [i for i, tag in enumerate(tags) if tag not in ("SU", "CODE")]:
-                splits["dev" if name in _MASC_DEV else "train"].append([_keep(sentence, kept)])
+                splits["dev" if name in MASC_DEV else "train"].append([_keep(sentence, kept)])
     return ((f"masc.{split}", passages) for split, passages in splits.items())
 
 

@@ -1,156 +1,110 @@
-"""Reads a user's annotated file: CoNLL-style columns, or CoNLL-U."""
+"""Reads a user's annotated file in any format, as sentences with BIO tags."""
 
+import io
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from polytag.bio import tags_of
-from polytag.rolesets import AUXILIARIES
-from polytag.sources import LONGEST_SENTENCE
-from polytag_training.corpora.conllu import paragraphs, read_conllu
+from polytag import InputError
+from polytag.inputs import kinds
+from polytag.inputs.decoding import NOT_TEXT, as_text, as_utf8, find_non_text, unpacked
+from polytag.inputs.json_files import json_items, json_lines
+from polytag.pipeline.sources import LONGEST_SENTENCE
+from polytag_training.custom.annotated import Annotated, Example
+from polytag_training.custom.formats import columns, exports, tokens
+from polytag_training.custom.tags import name_classes, normalise_tags
 from polytag_training.errors import DataError
-from polytag_training.examples import Frame, Passage, Sentence, spans_of
 
-IGNORED = "_"
-
-_SPAN_TAG = re.compile(r"O|[BIESLU]-\S+")
-_BILOU = {"L-": "E-", "U-": "S-"}
-_COMMENT = re.compile(r"# ?[\w.:]+( id)? ?= |# new(doc|par)\b")
-_QUOTED = re.compile(r'".+"')
-_HEADER = re.compile(r"(?i)(word|token|form)s?\s.*\b(tag|label|ner|pos)s?$")
 _CONLLU_ROW = re.compile(r"^1(-\d+)?(\t[^\t\n]*){9}$|^1(-\d+)?( +\S+){9} *$", re.MULTILINE)
-_SPAN_LAYERS = ("chunk", "ner")
+_DOCBIN_SIGNATURE = b"x\x9c"  # zlib's
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
+class Reading(NamedTuple):
+    """What a user may say about a file."""
+
+    columns: Sequence[str] = ()
+    labels: Sequence[str] = ()  # the tag that each number stands for
+    mapping: Mapping[str, str] = {}  # from the file's labels to others, or to O
+    layer: str | None = None  # the column that matters
+    encoding: str | None = None
 
 
-def read_annotated(path: Path, columns: Sequence[str] = ()) -> list[Passage]:
-    """Columns are named by `columns`, or by a `# columns = ...` comment, or else the first is the
-    word and the others are known by their numbers. Span tags of any scheme come back as BIO.
-    """
+def read_annotated(path: Path, reading: Reading = Reading()) -> Annotated:  # noqa: B008
+    file = Annotated(path)
     try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise DataError(
-            f"{path}, line {line}: this is not UTF-8; save the file as UTF-8."
-        ) from None
-    if not columns and (header := re.search(r"^# columns = (.*)", text, re.MULTILINE)):
-        columns = header[1].split()
-    if not columns and (path.suffix == ".conllu" or _CONLLU_ROW.search(text)):
-        passages = paragraphs(read_conllu(text, str(path)))
-    else:
-        passages = [[sentence] for sentence in _read_columns(path, text, columns)]
-    if not passages:
-        raise DataError(f"{path} holds no sentences.")
-    return passages
+        with path.open("rb") as opened:
+            _read(file, unpacked(opened), reading)
+    except InputError as error:
+        raise DataError(f"{path}: {error}.") from error
+    name_classes(file, reading.labels, reading.layer)
+    normalise_tags(file, reading.mapping)
+    whole = (_without_blanks(file, each) for each in file.examples)
+    file.examples = [part for each in whole for part in _cut_to_fit(file, each)]
+    if not file.examples:
+        raise DataError(f"{path} holds no annotated sentences.")
+    return file
 
 
-def _read_columns(path: Path, text: str, columns: Sequence[str]) -> Iterator[Sentence]:
-    blocks = list(_blocks(text))
-    if not blocks:
-        return
-    if not columns:
-        widths = Counter(len(row.cells) for rows in blocks for row in rows)
-        columns = ["word", *map(str, range(2, max(2, widths.most_common(1)[0][0]) + 1))]
-    cells = [row.cells for rows in blocks for row in rows]
-    if all(_QUOTED.fullmatch(cell) for row in cells for cell in row):  # as a spreadsheet saves them
-        for row in cells:
-            row[:] = [cell[1:-1].replace('""', '"') for cell in row]
-    if "word" not in columns:
-        raise DataError(f"One column of {path} must be named `word`.")
-    for rows in blocks:
-        _check_shape(path, rows, columns)
-    if _is_mostly_spans([row[columns.index("word")] for row in cells]):
-        raise DataError(
-            f"{path} has tags where the words should be; name its columns with --columns."
-        )
-    # A column holds spans if most of its tags say so; then any other tag in it is a slip.
-    has_spans = [
-        name in _SPAN_LAYERS
-        or (name not in ("word", "lemma", IGNORED) and _is_mostly_spans([row[i] for row in cells]))
-        for i, name in enumerate(columns)
-    ]
-    for rows in blocks:
-        layers = {
-            name: _span_tags(path, rows, i) if has_spans[i] else [row.cells[i] for row in rows]
-            for i, name in enumerate(columns)
-            if name != IGNORED
-        }
-        sentence = Sentence(layers.pop("word"), layers)
-        if "roleset" in layers:
-            _add_frames(path, sentence, rows, len(columns))
-        yield sentence
+def _read(file: Annotated, content: io.BufferedReader, reading: Reading) -> None:
+    if content.peek().startswith(_DOCBIN_SIGNATURE):
+        return tokens.read_docbin(file, content.read())
+    if content.peek().startswith(kinds.PARQUET_SIGNATURE):
+        return tokens.read_parquet(file, content.read())
+    if reason := kinds.why_unreadable(content.peek()):
+        raise InputError(reason)
+    content = as_utf8(content, reading.encoding)
+    extension = kinds.extension(str(file.path))
+    kind = kinds.json_kind(content.peek().decode(errors="replace"))
+    if kind == "json" or (extension == ".json" and not kind):
+        return exports.read_exports(file, json_items(content))
+    if kind or extension == ".jsonl":
+        return exports.read_exports(file, json_lines(as_text(content)))
+    text = re.sub(r"\r\n?", "\n", as_text(content).read())
+    if fault := find_non_text(text):
+        line = text.count("\n", 0, fault.start()) + 1
+        raise file.error(f"line {line}", NOT_TEXT)
+    names = reading.columns
+    if not names and (comment := re.search(r"^# columns = (.*)", text, re.MULTILINE)):
+        names = comment[1].split()
+    if not names and (extension == ".conllu" or _CONLLU_ROW.search(text)):
+        return tokens.read_treebank(file, text)
+    return columns.read_columns(file, text, names)
 
 
-def _blocks(text: str) -> Iterator[list[_Row]]:
-    rows: list[_Row] = []
-    is_first = True
-    for number, line in enumerate([*text.split("\n"), ""], 1):
-        line = line.strip().removeprefix("\ufeff")
-        if not line or line.startswith("-DOCSTART-"):
-            if rows:
-                yield rows
-            rows = []
-        elif not _COMMENT.match(line):
-            if not (is_first and _HEADER.match(line)):
-                cells = re.split(r"\s*\t\s*", line) if "\t" in line else line.split()
-                rows.append(_Row(number, cells))
-            is_first = False
+def _without_blanks(file: Annotated, example: Example) -> Example:
+    sentence, places = example
+    blanks = [i for i, word in enumerate(sentence.words) if not word.strip()]
+    for i in blanks:
+        file.note(places[i], "a blank token was passed over")
+        for tags in _span_tags(file, example):
+            if tags[i].startswith("B-") and tags[i + 1 : i + 2] == [f"I-{tags[i][2:]}"]:
+                tags[i + 1] = tags[i]
+    kept = [i for i, word in enumerate(sentence.words) if word.strip()]
+    return _select(example, kept) if blanks else example
 
 
-def _check_shape(path: Path, rows: list[_Row], columns: Sequence[str]) -> None:
-    expected = len(columns)
-    for row in rows:
-        if len(row.cells) < expected or (len(row.cells) > expected and "roleset" not in columns):
-            raise DataError(
-                f"{path}, line {row.line}: expected {expected} columns, separated by tabs or"
-                f" spaces, but found {len(row.cells)}."
-            )
-    if len(rows) > LONGEST_SENTENCE:
-        raise DataError(
-            f"{path}, line {rows[0].line}: this sentence has {len(rows)} tokens and the limit is"
-            f" {LONGEST_SENTENCE}; put a blank line after each sentence."
-        )
+def _cut_to_fit(file: Annotated, example: Example) -> list[Example]:
+    """Cut an overlong sentence between spans, and after a full stop if it has one."""
+    words, layers = example.sentence.words, _span_tags(file, example)
+    if len(words) <= LONGEST_SENTENCE:
+        return [example] if words else []
+    file.note(example.places[0], f"a sentence of over {LONGEST_SENTENCE} tokens was cut into parts")
+
+    def merit(i: int) -> tuple[bool, bool, int]:
+        return all(tags[i][:2] != "I-" for tags in layers), words[i - 1] in (".", "!", "?"), i
+
+    cuts = [0]
+    while len(words) - cuts[-1] > LONGEST_SENTENCE:
+        cuts.append(max(range(cuts[-1] + 1, cuts[-1] + LONGEST_SENTENCE + 1), key=merit))
+    return [_select(example, range(*bounds)) for bounds in pairwise([*cuts, len(words)])]
 
 
-def _is_mostly_spans(tags: list[str]) -> bool:
-    marked = [tag for tag in tags if tag != "O"]
-    return 2 * sum(bool(_SPAN_TAG.fullmatch(tag)) for tag in marked) > len(marked)
+def _span_tags(file: Annotated, example: Example) -> list[list[str]]:
+    layers = [tags for name, tags in example.sentence.layers.items() if name in file.schemes]
+    return layers + [frame.roles for frame in example.sentence.frames]
 
 
-def _span_tags(path: Path, rows: list[_Row], column: int) -> list[str]:
-    tags = []
-    for row in rows:
-        tag = row.cells[column]
-        if not _SPAN_TAG.fullmatch(tag):
-            raise DataError(
-                f"{path}, line {row.line}: `{tag}` is not O or a span tag such as B-DRUG or I-DRUG."
-            )
-        tags.append(_BILOU.get(tag[:2], tag[:2]) + tag[2:])
-    return tags_of(spans_of(tags), len(tags))
-
-
-def _add_frames(path: Path, sentence: Sentence, rows: list[_Row], first_column: int) -> None:
-    rolesets = sentence.layers.pop("roleset")
-    tokens = [i for i, roleset in enumerate(rolesets) if roleset != "-"]
-    for row in rows:
-        if len(row.cells) != first_column + len(tokens):
-            raise DataError(
-                f"{path}, line {row.line}: the sentence has {len(tokens)} rolesets, so it needs as"
-                f" many role columns, but found {len(row.cells) - first_column}."
-            )
-    tags = sentence.layers.get("xpos", ["VB"] * len(rows))
-    for column, token in enumerate(tokens, first_column):
-        roles = _span_tags(path, rows, column)
-        if roles[token] != "B-V":
-            raise DataError(f"{path}, line {rows[token].line}: a predicate's own role must be B-V.")
-        sentence.frames.append(Frame(token, rolesets[token], tags[token], roles))
-    sentence.layers["predicate"] = [
-        "no" if roleset == "-" or roleset in AUXILIARIES else "yes" for roleset in rolesets
-    ]
+def _select(example: Example, kept: Sequence[int]) -> Example:
+    return Example(example.sentence.select(kept), [example.places[i] for i in kept])

@@ -2,8 +2,8 @@
 
 from random import Random
 
+from polytag_training.data.examples import Passage
 from polytag_training.errors import DataError
-from polytag_training.examples import Passage
 
 _HELD_OUT_SHARE = 0.15
 _FEWEST_SENTENCES = 10

@@ -1,96 +1,132 @@
 """Works out which of a model's layers the columns of a user's file are."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Collection
 
-from polytag.bio import tags_of
-from polytag.bundle import Bundle
+from polytag.bundle.manifest import Manifest
+from polytag.results import tags_of
+from polytag.tasks.bio import span_types
+from polytag.tasks.registry import TASKS, task_of
+from polytag_training.custom.annotated import Annotated, Places
+from polytag_training.custom.checks import (
+    check_known,
+    check_named,
+    check_new_labels,
+    check_roles,
+    check_trees,
+    count_among,
+)
+from polytag_training.data.examples import spans_of
 from polytag_training.errors import DataError
-from polytag_training.examples import Passage, Sentence, sentences_of, spans_of
-from polytag_training.tasks import TASKS
+from polytag_training.tasks.registry import HELPING_TASKS
 
 _RESERVED = {"encoder", "word", "lemma", "name", "names", "tokens", "sentences", "rolesets"}
-_NAMES = ["O", *(f"{edge}-{name}" for edge in "BI" for name in ("PER", "ORG", "LOC", "MISC"))]
-_NOT_LEARNED = ("lemma", "relation", "end", "predicate")
+_LAYERS = {layer for task in (TASKS | HELPING_TASKS).values() for layer in task.layers}
+_NAMES = ["PER", "ORG", "LOC", "MISC"]  # CoNLL-2003's, which are known as the layer `name`
+_UNCHECKED = ("lemma", "end", "predicate")
+
+_Layers = dict[str, list[str]]  # each with its labels
 
 
-def check_task_name(name: str, bundle: Bundle) -> None:
+def check_task_name(name: str, manifest: Manifest) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
         raise DataError("A task's name is a lower-case letter, then letters, digits, _ or -.")
-    layers = {layer for task in TASKS.values() for layer in task.layers}
-    if name in {*TASKS, *layers, *_RESERVED, *bundle.manifest.heads}:
+    if name in {*TASKS, *HELPING_TASKS, *_LAYERS, "head", *_RESERVED, *manifest.heads}:
         raise DataError(f"The name {name} is taken; choose another for the task.")
 
 
-def keep_one_layer(passages: list[Passage], layer: str | None, name: str, path: Path) -> None:
-    """Make one column the task `name`. A plain tag becomes a span of one token, unless it is O."""
-    sentences = list(sentences_of(passages))
-    counts = _count_labels(sentences)
-    offered = list(counts.keys() - {"end"})
-    with_spans = {each for each in offered if all(map(_is_span_tag, counts[each]))}
-    if layer is None and all(each.isdigit() for each in offered):
-        layer = max(with_spans or offered, key=int, default=None)
-    layer = layer or (name if name in offered else offered[0] if len(offered) == 1 else None)
-    if layer is None or layer not in offered:
-        raise DataError(
-            f"Say which column of {path} to learn with --layer: {', '.join(sorted(offered))}."
-        )
-    columns = [sentence.layers.get(layer, [""] * len(sentence.words)) for sentence in sentences]
-    if layer not in with_spans:
-        columns = [[tag if tag in ("O", "") else f"B-{tag}" for tag in tags] for tags in columns]
-    for sentence, tags in zip(sentences, columns, strict=True):
-        sentence.layers, sentence.frames = {name: tags}, []
+def keep_one_layer(file: Annotated, column: str | None, name: str, meant: Collection[str]) -> None:
+    """Make one column the task `name`. Without O, each of its tags is a span of one token."""
+    offered = [each for each in file.layers if each != "end"]
+    if column is None and offered and (len(offered) == 1 or _LAYERS.isdisjoint(offered)):
+        with_spans = [each for each in offered if each in file.schemes]
+        column = name if name in offered else (with_spans or offered)[-1]
+    if (column := column or name) not in offered:
+        choices = ", ".join(offered) or "it has none with tags"
+        raise DataError(f"Say which column of {file.path} to learn with --layer: {choices}.")
+    check_new_labels(file, column, meant)
+    _as_spans(file, column)
+    file.keep({name: column})
+    for sentence, _ in file.examples:
+        sentence.frames = []
 
 
 def match_layers(
-    passages: list[Passage], known: Mapping[str, list[str]], path: Path, warn: Callable[[str], None]
+    file: Annotated, manifest: Manifest, *, task: str | None = None, is_for_scoring: bool = False
 ) -> None:
-    """Name unnamed columns by the labels that they hold, and check all labels against `known`."""
-    sentences = list(sentences_of(passages))
-    choices = {layer: labels for layer, labels in known.items() if layer not in ("role", "end")}
-    for column, counts in _count_labels(sentences).items():
-        if column in _NOT_LEARNED:
-            continue
-        del counts[""], counts["O"]
-        layer = column
-        if column.isdigit():
-            layer = max(choices, key=lambda layer: sum(counts[label] for label in choices[layer]))
-        if (
-            "B-PER" in counts
-            and counts.keys() <= set(_NAMES)
-            and (column.isdigit() or layer == "ner")
-        ):
-            layer = "name"
-        unknown = sorted(counts.keys() - set(_NAMES if layer == "name" else known.get(layer, ())))
-        n_unknown = sum(counts[label] for label in unknown)
-        if unknown and (layer not in ("xpos", "upos") or 5 * n_unknown > counts.total()):
-            raise DataError(
-                f"Column {column} of {path} has labels that the model lacks"
-                f" ({', '.join(unknown[:5])}); teach them with add-task, or leave the column out"
-                " with --columns."
-            )
-        if unknown:
-            warn(f"{path}: {n_unknown} tokens have tags that the model lacks: {' '.join(unknown)}")
-        for sentence in (each for each in sentences if column in each.layers):
-            tags = sentence.layers.pop(column)
-            if layer == "name":
-                tags = tags_of((span for span in spans_of(tags) if span.label != "MISC"), len(tags))
-            if counts or not column.isdigit():
-                sentence.layers[layer] = tags
-    roles = {tag for sentence in sentences for frame in sentence.frames for tag in frame.roles}
-    if unknown := sorted(roles - set(known.get("role", ()))):
-        warn(f"{path}: the model lacks these roles, and will not learn them: {' '.join(unknown)}")
+    """Name each column by the labels that it holds, and check them against the model's.
+
+    With `task`, only that task's layers are looked for. A score can count a label that the model
+    lacks as missed, but training cannot learn one.
+    """
+    spans, tags = _layers_of(manifest, task)
+    matched: dict[str, str] = {}
+    for column in file.layers:
+        choices, labels = spans if column in file.schemes else tags, file.labels(column)
+        check_named(file, column)
+        if column in _UNCHECKED or (column == "head" and "relation" in tags):
+            matched[column] = column
+        elif not choices or (column in {*_LAYERS, "head"} and column not in choices):
+            file.note(f"column {column}", "a column that the model has no use for was passed over")
+        elif labels or column in choices:
+            layer, known = _choose_layer(column, labels, choices)
+            check_known(file, column, layer, known, is_for_scoring)
+            if matched.setdefault(layer, column) != column:
+                raise DataError(
+                    f"Columns {matched[layer]} and {column} of {file.path} both seem to be"
+                    f" {layer}; name them with --columns."
+                )
+            if layer in spans:
+                _as_spans(file, column)
+    file.keep(matched)
+    if not matched.keys() - {"lemma", "end"}:
+        raise DataError(f"{file.path} marks nothing that the model has a head for.")
+    _drop_miscellaneous(file)
+    check_trees(file)
+    check_roles(file, manifest.labels.get("role", ()))
 
 
-def _is_span_tag(tag: str) -> bool:
-    return tag == "O" or tag[:2] in ("B-", "I-")
+def _layers_of(manifest: Manifest, only: str | None) -> tuple[_Layers, _Layers]:
+    """The layers that a column of spans may be, and those that a column of plain tags may be."""
+    if only and only not in manifest.heads:
+        raise DataError(f"The model has no task {only}.")
+    spans, tags = {}, {}
+    for name, head in manifest.heads.items():
+        task = task_of(name, head)
+        for layer, labels in head.labels.items() if only in (None, name, task.part_of) else ():
+            if head.kind == "spans":
+                spans[layer] = labels = span_types(labels)
+            if layer not in ("role", *_UNCHECKED) and not (head.kind == "spans" and task.fills):
+                tags[layer] = labels
+    return spans, tags
 
 
-def _count_labels(sentences: list[Sentence]) -> dict[str, Counter[str]]:
-    counts: dict[str, Counter[str]] = {}
-    for sentence in sentences:
-        for layer, tags in sentence.layers.items():
-            counts.setdefault(layer, Counter()).update(tags)
-    return counts
+def _choose_layer(column: str, labels: Places, choices: _Layers) -> tuple[str, list[str]]:
+    """A column's layer and that layer's labels. One with no such name is known by its labels."""
+
+    def fit(layer: str) -> tuple[int, int, bool]:
+        known = [*choices[layer], *(_NAMES if layer == "ner" else ())]
+        folded = set(map(str.casefold, known))
+        alike = [label for label in labels if label.casefold() in folded]
+        return count_among(labels, alike), count_among(labels, known), layer == "ner"
+
+    layer = column if column in choices else max(choices, key=fit)
+    are_names = count_among(labels, _NAMES) >= count_among(labels, choices[layer])
+    if layer == "ner" and "PER" in labels and are_names:
+        return "name", _NAMES
+    return layer, choices[layer]
+
+
+def _as_spans(file: Annotated, column: str) -> None:
+    if column not in file.schemes:
+        file.schemes[column] = "plain tags with no O, so each token is a span"
+        for sentence, _ in file.having(column):
+            sentence.layers[column] = [tag and f"B-{tag}" for tag in sentence.layers[column]]
+
+
+def _drop_miscellaneous(file: Annotated) -> None:
+    for sentence, places in file.having("name"):
+        spans = spans_of(sentence.layers["name"])
+        sentence.layers["name"] = tags_of((s for s in spans if s.label != "MISC"), len(places))
+        for span in (each for each in spans if each.label == "MISC"):
+            file.note(places[span.start], "a MISC name was passed over")

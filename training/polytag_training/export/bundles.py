@@ -6,26 +6,24 @@ from pathlib import Path
 from random import Random
 
 import msgspec
-import numpy as np
 import torch
 from msgspec.structs import replace
 
-from polytag.arguments import ARGUMENT_HEAD, PAIR_STATES, RoleTags
-from polytag.bundle import MANIFEST, Bundle, Manifest
-from polytag.layout import Inputs, pair_inputs
-from polytag.pipeline import Pipeline
-from polytag.rolesets import candidate_inputs
-from polytag_training.augment import Augmentation, augment
-from polytag_training.batches import Batch, Batcher
+from polytag.bundle.loader import Bundle
+from polytag.bundle.manifest import MANIFEST, Manifest
+from polytag.indexes import Inputs
+from polytag.pipeline.run import Pipeline
+from polytag_training.data.augment import Augmentation, augment
+from polytag_training.data.batches import Batch, Batcher
+from polytag_training.data.examples import Passage
 from polytag_training.errors import DataError
-from polytag_training.examples import Passage
 from polytag_training.export.graph import read_weights
-from polytag_training.export.quantise import Scale, activation_scale
-from polytag_training.export.similar import similar_graph
-from polytag_training.export.translate import Translator
+from polytag_training.export.migrate import migrate_settings, migrate_weight_name
+from polytag_training.export.quantise import Scale
+from polytag_training.export.translate import translate_encoder
 from polytag_training.files import atomic
-from polytag_training.live import describe
 from polytag_training.network.layers import TensorInputs
+from polytag_training.network.live import describe
 from polytag_training.network.network import Network
 from polytag_training.network.settings import NetworkSettings
 from polytag_training.scoring.evaluate import evaluate
@@ -40,6 +38,7 @@ class _Training(msgspec.Struct):
     scales: dict[str, Scale]  # of the bytes that the encoder gives
 
 
+@torch.no_grad()
 def export_bundle(
     network: Network,
     folder: Path,
@@ -57,7 +56,7 @@ def export_bundle(
     """
     refuse_existing(folder)
     settings = network.settings
-    if settings.transformer or settings.sharing != "convolutions":
+    if settings.transformer:
         raise DataError("Only a network with one shared convolutional encoder can be exported.")
     network.to(_CPU).eval()
     manifest = describe(network, name)
@@ -67,14 +66,13 @@ def export_bundle(
         manifest.heads |= base.manifest.heads
         scales = _training_of(base).scales
     else:
-        encoder, scales = _encoder_graph(network, batch)
+        encoder, scales = translate_encoder(network.encoder, TensorInputs(batch.inputs, _CPU))
         files = network.lexicon.files() | {"encoder.onnx": encoder}
-    with torch.no_grad():
-        stored = scales["states"].quantise(network.encode(batch.inputs).numpy())
-    states = torch.from_numpy(scales["states"].restore(stored))
+    stored = scales["states"].quantise(network.encode(batch.inputs).numpy())
+    sentences = Inputs(batch.sentence_rows, states=scales["states"].restore(stored))
     new_heads = [head for head in manifest.heads if f"{head}.onnx" not in files]
     for head in new_heads:
-        files[f"{head}.onnx"] = _head_graph(network, head, batch, states, scales)
+        files[f"{head}.onnx"] = network.tasks[head].export(network.tape(), sentences, scales)
     served = replace(settings, heads={h: settings.heads[h] for h in manifest.heads}, labels={})
     manifest.training = msgspec.to_builtins(_Training(served, scales))
     manifest.files = {name: sha256(content).hexdigest() for name, content in sorted(files.items())}
@@ -83,12 +81,10 @@ def export_bundle(
         _write(partial, manifest, files)
         tallies = evaluate(Pipeline(Bundle(partial)), held_out)
         for head in new_heads:
-            if manifest.heads[head].kind in ("spans", "roles"):
-                tally = tallies[head]
-                tally.outcomes += tallies["names"].outcomes if head == "ner" else []
-                earlier = base.manifest.heads.get(head) if base else None
-                curve = fit_calibration(tally) or (earlier.calibration if earlier else [])
-                manifest.heads[head].calibration = curve
+            scores = network.tasks[head].calibrated_by()
+            curve = fit_calibration([each for score in scores for each in tallies[score].outcomes])
+            earlier = base.manifest.heads.get(head) if base else None
+            manifest.heads[head].calibration = curve or (earlier.calibration if earlier else [])
         _write(partial, manifest, {})
 
 
@@ -98,7 +94,8 @@ def load_network(bundle: Bundle) -> Network:
     network = Network(replace(settings, labels=bundle.manifest.labels), bundle.lexicon)
     modules = {"encoder": network.encoder} | {name: network.head(name) for name in settings.heads}
     for name, module in modules.items():
-        weights = read_weights(bundle.read_checked(f"{name}.onnx"))
+        stored = read_weights(bundle.read_checked(f"{name}.onnx"))
+        weights = {migrate_weight_name(key): values for key, values in stored.items()}
         module.load_state_dict({key: torch.tensor(weights[key]) for key in module.state_dict()})
     return network.eval()
 
@@ -109,10 +106,9 @@ def refuse_existing(folder: Path) -> None:
 
 
 def _training_of(bundle: Bundle) -> _Training:
-    """Some bundles name `frozen_layers`, a teacher's setting that never shaped their networks."""
-    training = bundle.manifest.training
-    network = {key: value for key, value in training["network"].items() if key != "frozen_layers"}
-    return msgspec.convert(training | {"network": network}, _Training)
+    stored = bundle.manifest.training
+    scales = msgspec.convert(stored["scales"], dict[str, Scale])
+    return _Training(migrate_settings(stored["network"]), scales)
 
 
 def _sample(network: Network, passages: Sequence[Passage]) -> Batch:
@@ -121,53 +117,6 @@ def _sample(network: Network, passages: Sequence[Passage]) -> Batch:
     varied = (part for passage in shuffled for part in augment(passage, Augmentation(), random))
     batcher = Batcher(network.lexicon.featurizer, _SAMPLE_WORDS)
     return batcher.pack(batcher.group(varied)[0])
-
-
-def _encoder_graph(network: Network, batch: Batch) -> tuple[bytes, dict[str, Scale]]:
-    translator = Translator(network.encoder, {})
-    graph, scales = translator.target, {}
-    for name, (value, example) in translator.translate(TensorInputs(batch.inputs, _CPU)).items():
-        stored, scales[name] = graph.quantise(value, activation_scale(example))
-        graph.output(name, stored, scales[name].quantise(example))
-    return graph.serialise(), scales
-
-
-def _head_graph(
-    network: Network, name: str, batch: Batch, states: torch.Tensor, scales: Mapping[str, Scale]
-) -> bytes:
-    task = network.tasks[name]
-    if task.kind == "similar":
-        return similar_graph(network, scales["word_vectors"])
-    translator = Translator(network.head(name), {} if name == ARGUMENT_HEAD else scales)
-    graph = translator.target
-    outputs = translator.translate(_head_inputs(network, name, batch, states))
-    if ARGUMENT_HEAD not in network.tasks:
-        outputs.pop(PAIR_STATES, None)
-    for output, (value, example) in outputs.items():
-        graph.output(
-            output, graph.node("Softmax", value) if task.gives_chances(output) else value, example
-        )
-    return graph.serialise()
-
-
-@torch.no_grad()
-def _head_inputs(network: Network, name: str, batch: Batch, states: torch.Tensor) -> TensorInputs:
-    kind, inputs = network.tasks[name].kind, Inputs(batch.sentence_rows)
-    if kind in ("roles", "arguments", "rolesets"):
-        scores = network.read("predicate", states, inputs)["predicate"]
-        likeliest = (scores[:, 0] - scores[:, 1]).argsort()[: 1 + len(batch) // 7]
-        predicates = np.sort(likeliest.numpy())
-        inputs = (
-            candidate_inputs(predicates, [(0, 0)] * len(predicates))
-            if kind == "rolesets"
-            else pair_inputs(batch.sentence_rows, predicates)
-        )
-    if kind == "arguments":
-        roles = network.read("srl", states, inputs)
-        begin_verb = network.settings.labels["role"].index("B-V")
-        inputs = RoleTags(roles["role"].softmax(1).numpy(), inputs, begin_verb).argument_inputs()
-        states = roles[PAIR_STATES]
-    return TensorInputs(inputs, _CPU, states=states)
 
 
 def _write(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> None:

@@ -71,7 +71,7 @@ class Graph:
         return self.restore(stored, scale, path)
 
     def neighbourhoods(self, stored: str, scale: Scale, width: int, neighbours: str) -> str:
-        """Each row beside its neighbours, with a row of zeros for those past an edge."""
+        """Each row beside its neighbours, with a row of zeros for those past a boundary."""
         zeros = self.constant(np.full((1, width), scale.zero, np.uint8))
         windows = self.node("Gather", self.node("Concat", stored, zeros, axis=0), neighbours)
         return self.node("Flatten", windows, axis=1)

@@ -4,7 +4,7 @@ The network is so written once, in PyTorch, and the sample's values set every sc
 """
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,16 +14,42 @@ from torch import fx, nn
 from polytag_training.errors import DataError
 from polytag_training.export.graph import Graph
 from polytag_training.export.quantise import Scale, activation_scale
-from polytag_training.network.layers import Dense, MaxOverTime, Recurrence, Tensors, neighbourhoods
+from polytag_training.network.layers import Dense, Tensors, Translatable, neighbourhoods
+from polytag_training.network.recurrence import Recurrence
 
 _SIMPLE_OPERATORS = {operator.add: "Add", operator.mul: "Mul", "relu": "Relu"}
+
+
+def translate_encoder(encoder: nn.Module, sample: Tensors) -> tuple[bytes, dict[str, Scale]]:
+    """The graph, which gives its outputs as bytes, and the scale of each."""
+    translator = Translator(encoder, {})
+    graph, scales = translator.target, {}
+    for name, (value, example) in translator.translate(sample).items():
+        stored, scales[name] = graph.quantise(value, activation_scale(example))
+        graph.output(name, stored, scales[name].quantise(example))
+    return graph.serialise(), scales
+
+
+def translate_head(
+    head: nn.Module,
+    sample: Tensors,
+    scales: Mapping[str, Scale],
+    gives_probabilities: Callable[[str], bool],
+) -> bytes:
+    translator = Translator(head, scales)
+    graph = translator.target
+    for name, (value, example) in translator.translate(sample).items():
+        graph.output(
+            name, graph.node("Softmax", value) if gives_probabilities(name) else value, example
+        )
+    return graph.serialise()
 
 
 class _Tracer(fx.Tracer):
     def is_leaf_module(self, module: nn.Module, name: str) -> bool:
         if isinstance(module, Recurrence):
             raise DataError("A recurrent role head is for teachers, and cannot be exported.")
-        return isinstance(module, Dense | MaxOverTime) or super().is_leaf_module(module, name)
+        return isinstance(module, Dense | Translatable) or super().is_leaf_module(module, name)
 
 
 class Translator(fx.Interpreter):
@@ -45,7 +71,12 @@ class Translator(fx.Interpreter):
 
     def run_node(self, node: fx.Node) -> Any:
         self.env[node] = result = super().run_node(node)
-        if node.op == "call_module":
+        if node.op == "call_module" and isinstance(
+            layer := self.fetch_attr(str(node.target)), Translatable
+        ):
+            values: Any = fx.map_arg(node.args, self._names.__getitem__)
+            self._names[node] = layer.translate(self.target, str(node.target), *values)
+        elif node.op == "call_module":
             self._names[node] = self._layer(str(node.target), *node.all_input_nodes)
         elif node.op in ("call_function", "call_method"):
             self._names[node] = self._operation(node)
@@ -81,9 +112,6 @@ class Translator(fx.Interpreter):
         graph, layer, value = self.target, self.module.get_submodule(path), self._names[source]
         if isinstance(layer, nn.Embedding):
             return graph.table(path, layer.weight.numpy(force=True), value)
-        if isinstance(layer, MaxOverTime) and extra:
-            rows = graph.node("Unsqueeze", self._names[extra], graph.constant([1]))
-            return graph.node("ScatterND", value, rows, value, reduction="max")
         if isinstance(layer, Dense):
             sample = self._value(source)
             stored, scale = graph.quantise(value, activation_scale(sample))

@@ -1,33 +1,37 @@
 """The shared encoder: a lookup table for each feature, then dilated convolutions."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import torch
-from msgspec.structs import replace
 from torch import Tensor, nn
 
 from polytag_training.network.layers import Convolutions, Dense, Tensors
 from polytag_training.network.settings import NetworkSettings
 
+if TYPE_CHECKING:
+    from polytag_training.tasks.base import Kind
+
 
 class Encoder(nn.Module):
-    """features: (n_tokens, n_tables) -> states: (n_tokens, width), and the word table's rows.
+    """Anything that gives each token a state for the heads to read."""
 
-    If only the tables are shared, each of `n_towers` tasks has its own convolutions, and their
-    states stand side by side.
-    """
+    width: int
+    radius: int  # how many tokens away it can see
 
-    n_relations = 0  # it gives no parse
+    def states_for(self, states: Tensor, task: "Kind") -> Tensor:
+        """What one task's head reads of the states."""
+        return states
 
-    def __init__(
-        self, table_sizes: Sequence[int], settings: NetworkSettings, n_towers: int
-    ) -> None:
+
+class ConvolutionalEncoder(Encoder):
+    """features: (n_tokens, n_tables) -> states: (n_tokens, width), and the word table's rows."""
+
+    def __init__(self, table_sizes: Sequence[int], settings: NetworkSettings) -> None:
         super().__init__()
-        stack, widths = settings.encoder, settings.table_widths
-        if settings.context == "window":
-            stack = replace(stack, dilations=(1,) * (settings.window // 2))
-        self.width = stack.width
-        self.radius = sum(stack.dilations)
+        widths = settings.table_widths
+        self.width = settings.encoder.width
+        self.radius = sum(settings.encoder.dilations)
         self.tables = nn.ModuleList(
             nn.Embedding(size, width, sparse=column == 0)
             for column, (size, width) in enumerate(zip(table_sizes, widths, strict=True))
@@ -35,20 +39,11 @@ class Encoder(nn.Module):
         for table in self.tables.parameters():
             nn.init.normal_(table, std=0.2)
         self.dropout = nn.Dropout(settings.dropout)
-        self.entries = nn.ModuleList(Dense(sum(widths), stack.width) for _ in range(n_towers))
-        self.towers = nn.ModuleList(Convolutions(stack, settings.dropout) for _ in range(n_towers))
-
-    @property
-    def word_table(self) -> Tensor:
-        return self.get_parameter("tables.0.weight")
+        self.entry = Dense(sum(widths), self.width)
+        self.convolutions = Convolutions(settings.encoder, settings.dropout)
 
     def forward(self, inputs: Tensors) -> dict[str, Tensor]:
         features = inputs["features"]
         rows = [table(features.select(1, column)) for column, table in enumerate(self.tables)]
-        embedded = self.dropout(torch.cat(rows, 1))
-        states = [
-            tower(entry(embedded), inputs)
-            for entry, tower in zip(self.entries, self.towers, strict=True)
-        ]
-        joined = torch.cat(states, 1) if len(states) > 1 else states[0]
-        return {"states": joined, "word_vectors": rows[0]}
+        states = self.convolutions(self.entry(self.dropout(torch.cat(rows, 1))), inputs)
+        return {"states": states, "word_vectors": rows[0]}

@@ -6,23 +6,29 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from polytag.layout import Inputs
+from polytag.indexes import Inputs, neighbours_input
+from polytag_training.export.graph import Graph
 from polytag_training.network.settings import StackSettings
 
 Tensors = Mapping[str, Tensor]
+
+# In bfloat16, oneDNN compiles a kernel for each new number of rows, which takes longer than the
+# product itself. So training rounds that number up.
+_ROUND_ROWS = 128
 
 
 class TensorInputs(dict[str, Tensor]):
     """The serving code's `Inputs`, as tensors on a device."""
 
-    def __init__(self, arrays: Inputs, device: torch.device, **tensors: Tensor) -> None:
-        super().__init__(tensors)
+    def __init__(self, arrays: Inputs, device: torch.device) -> None:
+        super().__init__()
         self.arrays = arrays
         self.device = device
 
     def __missing__(self, name: str) -> Tensor:
-        self[name] = tensor = torch.tensor(self.arrays[name], device=self.device)
-        return tensor
+        value = self.arrays[name]
+        self[name] = value if isinstance(value, Tensor) else torch.tensor(value, device=self.device)
+        return self[name]
 
 
 def neighbourhoods(rows: Tensor, neighbours: Tensor) -> Tensor:
@@ -31,14 +37,26 @@ def neighbourhoods(rows: Tensor, neighbours: Tensor) -> Tensor:
     return padded.index_select(0, neighbours.flatten()).view(len(rows), 3 * rows.shape[1])
 
 
+class Translatable(nn.Module):
+    """A layer that knows its own ONNX form."""
+
+    def translate(self, graph: Graph, path: str, *values: str) -> str:
+        """Add the layer to a graph. `values` name the arguments of `forward`."""
+        raise NotImplementedError
+
+
 class Dense(nn.Linear):
     """A linear layer or, given each row's `neighbours`, a convolution."""
 
     def forward(self, rows: Tensor, neighbours: Tensor | None = None) -> Tensor:
-        return super().forward(rows if neighbours is None else neighbourhoods(rows, neighbours))
+        rows = rows if neighbours is None else neighbourhoods(rows, neighbours)
+        if self.training and torch.is_autocast_enabled("cpu"):
+            padded = functional.pad(rows.bfloat16(), (0, 0, 0, -len(rows) % _ROUND_ROWS))
+            return super().forward(padded)[: len(rows)]
+        return super().forward(rows)
 
 
-class MaxOverTime(nn.Module):
+class MaxOverTime(Translatable):
     """Put each sentence's element-wise maximum in its first row.
 
     rows: (n, width); first_row: (n,), the row at which each row's sentence starts.
@@ -46,6 +64,11 @@ class MaxOverTime(nn.Module):
 
     def forward(self, rows: Tensor, first_row: Tensor) -> Tensor:
         return rows.scatter_reduce(0, first_row[:, None].expand_as(rows), rows, "amax")
+
+    def translate(self, graph: Graph, path: str, *values: str) -> str:
+        rows, first_row = values
+        places = graph.node("Unsqueeze", first_row, graph.constant([1]))
+        return graph.node("ScatterND", rows, places, rows, reduction="max")
 
 
 class Convolutions(nn.Module):
@@ -61,9 +84,10 @@ class Convolutions(nn.Module):
         )
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, rows: Tensor, inputs: Tensors, over: str = "") -> Tensor:
+    def forward(self, rows: Tensor, inputs: Tensors, over_tokens: bool = False) -> Tensor:
         for i, dilation in enumerate(self.dilations):
-            hidden = self.filters[i](rows, inputs[f"{over}neighbours_{dilation}"]).relu()
+            neighbours = inputs[neighbours_input(dilation, over_tokens=over_tokens)]
+            hidden = self.filters[i](rows, neighbours).relu()
             rows = rows + self.projections[i](self.dropout(hidden))
         return rows
 
@@ -77,31 +101,7 @@ class Stack(nn.Module):
         self.entry = Dense(input_width, self.width) if settings.width else None
         self.convolutions = Convolutions(settings, dropout)
 
-    def forward(self, rows: Tensor, inputs: Tensors, over: str = "") -> Tensor:
-        return self.convolutions(self.entry(rows).relu(), inputs, over) if self.entry else rows
-
-
-class Recurrence(nn.Module):
-    """x + BiLSTM(x) over each segment. Segments of like length are padded and run together."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.directions = nn.ModuleList(nn.LSTM(width, width, batch_first=True) for _ in range(2))
-        self.projection = Dense(2 * width, width)
-
-    def forward(self, rows: Tensor, segment: Tensor) -> Tensor:
-        lengths = segment.bincount()
-        starts = lengths.cumsum(0) - lengths
-        sizes = lengths.clamp(min=16).log2().ceil()
-        halves = []
-        for is_reversed, lstm in enumerate(self.directions):
-            indexes, outputs = [], []
-            for size in sizes.unique():
-                length, start = lengths[sizes == size, None], starts[sizes == size, None]
-                steps = torch.arange(int(length.max()), device=rows.device)
-                is_real = steps < length
-                index = start + (length - 1 - steps if is_reversed else steps) * is_real
-                indexes.append(index[is_real])
-                outputs.append(lstm(functional.embedding(index, rows))[0][is_real])
-            halves.append(torch.cat(outputs).index_select(0, torch.cat(indexes).argsort()))
-        return rows + self.projection(torch.cat(halves, 1))
+    def forward(self, rows: Tensor, inputs: Tensors, over_tokens: bool = False) -> Tensor:
+        return (
+            self.convolutions(self.entry(rows).relu(), inputs, over_tokens) if self.entry else rows
+        )

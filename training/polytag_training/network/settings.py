@@ -1,10 +1,10 @@
 """The shape of a network. Checkpoints and bundles carry it."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 
-from polytag.layout import MAX_DILATION
+from polytag.indexes import MAX_DILATION
 
 Dilation = Annotated[int, msgspec.Meta(ge=1, le=MAX_DILATION)]
 
@@ -17,6 +17,11 @@ class StackSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class HeadSettings(StackSettings, frozen=True):
     sentence: StackSettings = StackSettings()  # role head: layers over tokens, before pairing
+    attention: int = 0  # parser: how many layers of it
+    attention_width: int = 0  # parser: of its attention heads together, if less than `width`
+    tree: bool = False  # role head: it reads the parser's states and tree, not the encoder's states
+    traits: bool = False  # role head: it is told what the frame files know of each roleset
+    pool: bool = True  # role head: each frame sees the maximum over its sentence
     recurrent: bool = False  # role head: a BiLSTM over each frame's pairs; cannot be exported
 
 
@@ -24,10 +29,6 @@ class NetworkSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     heads: dict[str, HeadSettings]  # by task; any subset of tasks
     encoder: StackSettings = StackSettings(256, (1, 2, 4, 1))
     table_widths: tuple[int, ...] = (128, 24, 24, 16, 24, 32, 8)  # in `Featurizer`'s order
-    sharing: Literal["convolutions", "tables"] = "convolutions"
-    context: Literal["sentence", "window"] = "sentence"
-    window: int = 5  # tokens that a `window` network sees around each word
     transformer: str = ""  # a teacher's spaCy pipeline, read in place of the lookup tables
-    parse: bool = False  # a teacher is also shown that pipeline's tags and dependency trees
     dropout: float = 0.1
     labels: dict[str, list[str]] = {}  # by layer; taken from the data where absent

@@ -1,11 +1,14 @@
 """Span F1, accuracy and calibration error."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
-Key = tuple[int | str, ...]  # identifies a span; its last item is its label
+import polytag
+
+Key = tuple[Any, ...]  # ends in a label; a span's is (predicate, if any, start, end, label)
 
 
 class Tally:
@@ -15,6 +18,8 @@ class Tally:
         self.gold: Counter[str] = Counter()
         self.predicted: Counter[str] = Counter()
         self.matched: Counter[str] = Counter()
+        self.has_spans = False
+        self.n_covered = 0  # gold spans that some predicted span overlaps, whatever its label
         self.outcomes: list[tuple[float, bool]] = []  # each prediction's score, and if it is right
 
     def add(self, gold: Collection[Key], predicted: Mapping[Key, float]) -> None:
@@ -23,6 +28,21 @@ class Tally:
             self.predicted[str(key[-1])] += 1
             self.matched[str(key[-1])] += key in gold
             self.outcomes.append((score, key in gold))
+
+    def add_spans(
+        self,
+        gold: Collection[Key],
+        predicted: Mapping[Key, float],
+        covering: Collection[Key] | None = None,
+    ) -> None:
+        """As `add`, and count the gold spans that `covering` (or else `predicted`) overlaps."""
+        self.add(gold, predicted)
+        self.has_spans = True
+        others = predicted if covering is None else covering
+        for *frame, start, end, _ in gold:
+            self.n_covered += any(
+                frame == own and start < stop and first < end for *own, first, stop, _ in others
+            )
 
     def add_choice(self, gold: str, predicted: str | None) -> None:
         """For one choice with one answer each, F1 is accuracy."""
@@ -34,6 +54,15 @@ class Tally:
         matched, gold, predicted = (c.total() if label is None else c[label] for c in counters)
         return 200 * matched / max(1, gold + predicted)
 
+    def precision(self) -> float:
+        return 100 * self.matched.total() / max(1, self.predicted.total())
+
+    def recall(self) -> float:
+        return 100 * self.matched.total() / max(1, self.gold.total())
+
+    def coverage(self) -> float:
+        return 100 * self.n_covered / max(1, self.gold.total())
+
     def calibration_error(self) -> float:
         """The gap between mean score and share right in ten equal bins of score, by their sizes."""
         scores, right = np.array(self.outcomes).reshape(-1, 2).T
@@ -41,9 +70,16 @@ class Tally:
         return float(np.abs(np.bincount(bins, scores - right)).sum() / max(1, len(scores)))
 
 
-def fit_calibration(tally: Tally) -> list[tuple[float, float]]:
-    """A rising curve from confidence to share right: bins of equal size, pooled where it falls."""
-    outcomes = np.array(sorted(tally.outcomes))
+Tallies = defaultdict[str, Tally]  # by the name of a score
+
+
+def scores_by_key(spans: Iterable[polytag.Span], *predicate: int) -> dict[Key, float]:
+    return {(*predicate, s.token_start, s.token_end, s.label): s.score for s in spans}
+
+
+def fit_calibration(scored: Iterable[tuple[float, bool]]) -> list[tuple[float, float]]:
+    """A rising curve from confidence to share right: equal bins, pooled where it would fall."""
+    outcomes = np.array(sorted(scored))
     if len(outcomes) < 100:
         return []
     pools: list[np.ndarray] = []

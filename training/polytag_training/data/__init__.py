@@ -1,0 +1,1 @@
+"""Annotated sentences, and how they become batches and targets."""

@@ -1,1 +1,0 @@
-"""Turning unlabelled text into model-labelled training data."""

@@ -1,0 +1,1 @@
+"""A file for each kind of head: its layers, its loss, its export sample and its score."""

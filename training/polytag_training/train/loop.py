@@ -1,0 +1,130 @@
+"""The one training loop, for teacher, student, experiments and users' own data."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from polytag.text.features import UNKNOWN_WORD
+from polytag_training.data.batches import Batch, Batcher
+from polytag_training.data.mixture import Mixture
+from polytag_training.data.targets import Targets
+from polytag_training.errors import DataError
+from polytag_training.network.checkpoints import read_checkpoint, save_checkpoint
+from polytag_training.network.devices import best_device, fast_precision
+from polytag_training.network.network import Network
+from polytag_training.tasks.base import Step
+from polytag_training.tasks.registry import LOSS_WEIGHTS
+from polytag_training.train.optimizers import build_optimizers
+
+_SECONDS_BETWEEN_SAVES = 240
+
+
+def train(
+    network: Network,
+    mixture: Mixture,
+    *,
+    checkpoint: Path | None = None,
+    related: Sequence[Sequence[int]] = (),
+    report: Callable[[Network], str] | None = None,
+) -> None:
+    """Train `network` in place by the mixture's recipe, going on from `checkpoint` if it exists."""
+    recipe, device = mixture.recipe, best_device()
+    tasks = list(recipe.only or network.tasks)
+    if unknown := sorted({*recipe.only, *recipe.weights} - network.tasks.keys()):
+        raise DataError(f"The recipe names {', '.join(unknown)}, but the network has no such head.")
+    if recipe.only:
+        network.requires_grad_(False)
+        for name in tasks:
+            network.head(name).requires_grad_(True)
+    if not recipe.rates.words:
+        network.word_table.requires_grad_(False)
+    network.to(device)
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    optimizers = build_optimizers(network, recipe.rates)
+    batcher = Batcher(network.lexicon.featurizer, recipe.batch_words)
+    shares = LOSS_WEIGHTS | recipe.weights
+    targets = {layer: Targets(names) for layer, names in network.settings.labels.items()}
+
+    def losses(batch: Batch, random: np.random.Generator) -> dict[str, torch.Tensor]:
+        """Each task's loss for each word of the batch."""
+        batch.inputs["features"][random.random(len(batch)) < recipe.word_dropout, 0] = UNKNOWN_WORD
+        step = Step(network.tape(), batch, network.encode(batch.inputs), targets, related, random)
+        names = dict.fromkeys(network.tasks[name].reads or name for name in tasks)
+        totals = {name: network.tasks[name].loss(step) for name in names}
+        return {name: total / len(batch) for name, total in totals.items() if total is not None}
+
+    state: dict[str, Any] = {"recipe": msgspec.json.encode(recipe), "round": 0, "step": 0}
+    if checkpoint and checkpoint.exists():
+        state = _resume(checkpoint, state["recipe"], network, optimizers)
+    last_saved = time.monotonic()
+
+    def save() -> None:
+        nonlocal last_saved
+        if checkpoint:
+            saved = [optimizer.state_dict() for optimizer in optimizers]
+            save_checkpoint(checkpoint, network, state | {"optimizers": saved})
+        last_saved = time.monotonic()
+
+    for number in range(state["round"], recipe.n_rounds):
+        groups = batcher.group(mixture.round(number))
+        seen = defaultdict(list)
+        network.train()
+        if recipe.only:
+            network.encoder.eval()
+        title = f"round {number + 1} of {recipe.n_rounds}"
+        for step in tqdm(range(state["step"], len(groups)), title, leave=False, disable=None):
+            progress = (number + step / len(groups)) / recipe.n_rounds
+            random = np.random.default_rng([recipe.seed, number, step])
+            torch.manual_seed(random.integers(2**31))
+            with fast_precision(device):
+                by_task = losses(batcher.pack(groups[step]), random)
+            if by_task:
+                weighted = [shares.get(name, 1) * loss for name, loss in by_task.items()]
+                torch.stack(weighted).sum().backward()
+            _update(weights, optimizers, recipe.rates.factor(progress))
+            for name, loss in by_task.items():
+                seen[name].append(loss.item())
+            state["step"] = step + 1
+            if time.monotonic() - last_saved > _SECONDS_BETWEEN_SAVES:
+                save()
+        state |= {"round": number + 1, "step": 0}
+        if number + 1 == recipe.n_rounds:
+            optimizers = []  # a finished run needs only its weights
+            save()
+        if report and (recipe.n_rounds - number - 1) % recipe.score_every == 0:
+            means = " ".join(f"{name} {fmean(values):.3f}" for name, values in seen.items())
+            tqdm.write(f"{title}: losses {means}\n{report(network.eval())}")
+    network.eval()
+
+
+def _update(
+    weights: list[torch.nn.Parameter], optimizers: list[torch.optim.Optimizer], factor: float
+) -> None:
+    dense = [weight for weight in weights if weight.grad is not None and not weight.grad.is_sparse]
+    torch.nn.utils.clip_grad_norm_(dense, 2.0)
+    for optimizer in optimizers:
+        for group in optimizer.param_groups:
+            group["lr"] = group["peak"] * factor
+        optimizer.step()
+        optimizer.zero_grad()
+
+
+def _resume(
+    checkpoint: Path, recipe: bytes, network: Network, optimizers: list[torch.optim.Optimizer]
+) -> dict[str, Any]:
+    saved = read_checkpoint(checkpoint)
+    state = saved["progress"]
+    if state["recipe"] != recipe:
+        raise DataError(f"{checkpoint} is from another recipe; delete it, or name another run.")
+    network.load_state_dict(saved["weights"])
+    for optimizer, saved_state in zip(optimizers, state.pop("optimizers"), strict=False):
+        optimizer.load_state_dict(saved_state)
+    return state
