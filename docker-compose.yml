@@ -11,12 +11,13 @@ services:
   polytag:
     <<: *locked-down
     build: .
-    image: polytag:1.2.0
+    image: polytag:1.3.0
     pull_policy: build
     ports: ["127.0.0.1:8000:8000"]
     environment:
       POLYTAG_API_KEY: ${POLYTAG_API_KEY:-}
-    mem_limit: 1g
+    # The service starts as many workers as fit: eight at most in this, and 192 MiB for each more.
+    mem_limit: 2g
 
   prometheus:
     <<: *locked-down

@@ -9,9 +9,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from benchmarks.rival import to_document
-from polytag_training.examples import Passage, Sentence, sentences_of, text_of
-from polytag_training.scoring.evaluate import Tallies, score_boundaries, score_sentence, summary
-from polytag_training.scoring.metrics import Tally
+from polytag_training.data.examples import Passage, Sentence, sentences_of, text_of
+from polytag_training.scoring.evaluate import score_boundaries, score_sentence, summary
+from polytag_training.scoring.metrics import Tallies, Tally
 from polytag_training.scoring.report import markdown_table
 from polytag_training.workspace import Workspace
 

@@ -13,18 +13,27 @@ import numpy as np
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.texts import Texts, count_words, text_folder
-from polytag.arguments import ARGUMENT_HEAD
-from polytag.bundle import SHIPPED, Bundle, Model, session_options
-from polytag.layout import Inputs
-from polytag.pipeline import MAIN_TASKS, Pipeline
-from polytag.sources import make_source
+from polytag.bundle.loader import SHIPPED, Bundle, session_options
+from polytag.bundle.manifest import Model
+from polytag.indexes import Inputs
+from polytag.pipeline.run import Pipeline
+from polytag.pipeline.sources import cut_sections, make_source
+from polytag.tasks.base import finish
+from polytag.tasks.parse.scoring import RELATION_HEAD
+from polytag.tasks.roles.scoring import ARGUMENT_HEAD
 from polytag_training.export.bundles import load_network
 from polytag_training.export.graph import Graph
 from polytag_training.export.quantise import span_scale
-from polytag_training.live import LiveModel
+from polytag_training.network.live import LiveModel
 
-_PARTS = {"encoder": "Encoder", "srl": "Role heads", ARGUMENT_HEAD: "Role heads"}
-_OTHER_HEADS = "The six other heads"
+_PARTS = {
+    "encoder": "Encoder",
+    "parse": "Parser",
+    RELATION_HEAD: "Parser",
+    "srl": "Role heads",
+    ARGUMENT_HEAD: "Role heads",
+}
+_OTHER_HEADS = "The other heads"
 
 
 class Meter:
@@ -74,9 +83,13 @@ def _measure(model: Model, texts: list[str], read: Callable[[], float]) -> dict[
     meter = Meter(read)
     pipeline = Pipeline(_MeteredModel(model, meter))
     with meter.part("Tokens and features"):
-        for work in pipeline.slices(map(make_source, texts), frozenset(MAIN_TASKS)):
+        options = pipeline.options()
+        batches = pipeline.pack(
+            cut_sections((make_source(text, options) for text in texts), options), options
+        )
+        for batch in pipeline.split((pipeline.encode(each, options) for each in batches), options):
             with meter.part("Decoding, lemmas and result objects"):
-                portions = work.finish()
+                portions = finish(pipeline.annotate(batch, options))
             with meter.part("JSON"):
                 msgspec.json.encode(portions)
     return meter.totals

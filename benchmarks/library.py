@@ -13,11 +13,11 @@ Run = Callable[[list[str], dict[str, Any]], object]
 def load_polytag() -> Run:
     from polytag import Tagger
 
-    taggers = {threads: Tagger(threads=threads) for threads in (1, 2)}
+    tagger = Tagger()
     return lambda texts, options: (
-        taggers[options.get("threads", 1)].annotate(texts[0], tasks=options.get("tasks"))
+        tagger.annotate(texts[0], **options)
         if len(texts) == 1
-        else deque(taggers[options.get("threads", 1)].pipe(texts, tasks=options.get("tasks")), 0)
+        else deque(tagger.pipe(texts, **options), 0)
     )
 
 

@@ -14,9 +14,9 @@ from spacy.tokens import Doc, DocBin
 from benchmarks.load import post, run_load
 from benchmarks.service import Service
 from polytag import Tagger
-from polytag.pipeline import MAIN_TASKS
+from polytag.options import DEFAULT_TASKS
 from polytag_training.custom.files import read_annotated
-from polytag_training.examples import Sentence, sentences_of, spans_of
+from polytag_training.data.examples import Sentence, sentences_of, spans_of
 from polytag_training.scoring.metrics import Key, Tally
 
 
@@ -25,7 +25,8 @@ from polytag_training.scoring.metrics import Key, Tally
 def main(domain: Path) -> None:
     """DOMAIN is a folder such as CrossNER/ner_data/music. Both systems may watch its dev file."""
     data = {
-        s: list(sentences_of(read_annotated(domain / f"{s}.txt"))) for s in ("train", "dev", "test")
+        s: list(sentences_of(read_annotated(domain / f"{s}.txt").passages()))
+        for s in ("train", "dev", "test")
     }
     words = [sentence.words for sentence in data["test"]]
     with TemporaryDirectory() as folder:
@@ -78,7 +79,9 @@ def _added_time(bundle: Path, words: list[list[str]]) -> float:
     with Service("--model", bundle, "--threads", 1) as service:
         for start in list(range(0, len(words) - 50, 50)) * 20:
             texts = list(map(" ".join, words[start : start + 50]))
-            requests = [post(texts=texts, tasks=[*MAIN_TASKS, *own]) for own in ([], [], ["own"])]
+            requests = [
+                post(texts=texts, tasks=[*DEFAULT_TASKS, *own]) for own in ([], [], ["own"])
+            ]
             _, without, with_it = run_load(service.port, requests)[1]
             ratios.append(with_it.seconds / without.seconds - 1)
     return median(ratios)

@@ -18,10 +18,10 @@ _CONFIGURATION = Path(__file__).parents[1] / "deploy" / "nginx.conf"
 def restart_under_load(n_restarts: int) -> Counter[int]:
     """How many replies had each status."""
     replicas = [Service("--threads", 1, "--linger-seconds", 2).__enter__() for _ in range(2)]
-    done = Event()
+    ports, done = [replica.port for replica in replicas], Event()
     request = post(text="The committee approved the plan after it had heard both sides. " * 20)
     try:
-        with TemporaryDirectory() as scratch, _nginx(Path(scratch), replicas) as nginx:
+        with TemporaryDirectory() as scratch, start_nginx(Path(scratch), ports) as nginx:
             requests = takewhile(lambda _: not done.is_set(), for_seconds(600, repeat(request)))
             with ThreadPoolExecutor(1) as pool:
                 load = pool.submit(run_load, nginx.port, requests, 16)
@@ -37,9 +37,10 @@ def restart_under_load(n_restarts: int) -> Counter[int]:
     return Counter(reply.status for reply in load.result()[1])
 
 
-def _nginx(scratch: Path, replicas: list[Service]) -> Process:
+def start_nginx(scratch: Path, ports: list[int]) -> Process:
+    """The shipped configuration, before replicas on these two ports."""
     port, site = free_port(), _CONFIGURATION.read_text()
-    for shipped, ours in zip((8000, 8001, 8002), (port, *(r.port for r in replicas)), strict=True):
+    for shipped, ours in zip((8000, 8001, 8002), (port, *ports), strict=True):
         site = site.replace(f":{shipped}", f":{ours}")
     paths = "".join(f"{kind}_temp_path {scratch}/{kind};" for kind in ("client_body", "proxy"))
     (scratch / "nginx.conf").write_text(

@@ -1,12 +1,13 @@
 """spaCy behind polytag's own interfaces, giving the same results less the semantic roles.
 
 `python -m benchmarks.rival serve` is polytag's server, queue and JSON with spaCy as its pipeline.
+It needs Linux, where workers are forked and so inherit the swap.
 """
 
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import spacy
@@ -14,34 +15,43 @@ from spacy.tokens import Doc
 from spacy.tokens import Span as SpacySpan
 
 from polytag import Document, Sentence, Span, Token
-from polytag.pipeline import MAIN_TASKS, Portion
-from polytag.slicing import TOKEN_BUDGET
-from polytag.sources import LONGEST_SENTENCE, Source
+from polytag.options import DEFAULT_TASKS, Options
+from polytag.pipeline.assemble import Portion
+from polytag.pipeline.batches import TOKEN_BUDGET
+from polytag.pipeline.sources import LONGEST_SENTENCE, Section
+from polytag.tasks.base import Steps
+from polytag.text.prose import Prose
 
 MODEL = "en_core_web_sm"
 BATCH_SIZE_VARIABLE = "RIVAL_BATCH_SIZE"
 
 
-def to_document(doc: Doc) -> Document:
-    sentences = {
-        s.start: Sentence(s.text, s.start_char, s.end_char, _tokens(s), [], []) for s in doc.sents
-    }
+def to_document(doc: Doc, offset: int = 0) -> Document:
+    """`offset` is where the Doc starts in its document."""
+
+    def ends(span: SpacySpan) -> tuple[int, int]:
+        return offset + span.start_char, offset + span.end_char
+
+    sentences = {s.start: Sentence(s.text, *ends(s), _tokens(s, offset), [], []) for s in doc.sents}
     for field, spans in ("chunks", doc.noun_chunks), ("entities", doc.ents):
         for span in spans:
             first = span.sent.start
-            place = span.start_char, span.end_char, span.start - first, span.end - first
+            place = *ends(span), span.start - first, span.end - first
             getattr(sentences[first], field).append(Span(span.label_, span.text, *place, 1.0))
     return Document(list(sentences.values()))
 
 
-def _tokens(sentence: SpacySpan) -> list[Token]:
-    return [Token(t.text, t.idx, t.idx + len(t), t.tag_, t.pos_, t.lemma_) for t in sentence]
+def _tokens(sentence: SpacySpan, offset: int) -> list[Token]:
+    return [
+        Token(t.text, start := offset + t.idx, start + len(t), t.tag_, t.pos_, t.lemma_)
+        for t in sentence
+    ]
 
 
 class RivalPipeline:
-    """As much of `Pipeline` and `Slice` as the server uses."""
+    """As much of `Pipeline` as the server uses."""
 
-    tasks = MAIN_TASKS
+    tasks = DEFAULT_TASKS
     longest = LONGEST_SENTENCE
     budget = TOKEN_BUDGET
 
@@ -49,22 +59,34 @@ class RivalPipeline:
         self.nlp = spacy.load(MODEL)
         self.nlp.batch_size = int(os.environ.get(BATCH_SIZE_VARIABLE, 32))
 
-    def choose_tasks(self, tasks: object) -> frozenset[str]:
-        return frozenset(self.tasks)
+    def options(self, tasks: object, **others: object) -> Options:
+        return Options(frozenset(self.tasks))
 
-    def slices(self, sources: Iterable[Source], tasks: object) -> Iterator["_Slice"]:
-        docs = self.nlp.pipe("".join(source.blocks) for source in sources)
-        yield _Slice([Portion(to_document(doc).sentences, True) for doc in docs])
+    def scores_pairs(self, options: Options) -> bool:
+        return False
+
+    def pack(self, sections: Iterable[Section], options: Options) -> Iterator[list[Section]]:
+        yield list(sections)
+
+    def encode(self, sections: list[Section], options: Options) -> "_Batch":
+        docs = list(self.nlp.pipe(cast(Prose, each.content).source for each in sections))
+        return _Batch(sections, docs, range(sum(map(len, docs))))
+
+    def split(self, batches: Iterator["_Batch"], options: Options) -> Iterator["_Batch"]:
+        return batches
+
+    def annotate(self, batch: "_Batch", options: Options) -> Steps[list[Portion]]:
+        yield
+        return [
+            Portion(to_document(doc, section.offset).sentences, section.is_last)
+            for section, doc in zip(batch.sections, batch.docs, strict=True)
+        ]
 
 
-class _Slice(msgspec.Struct):
-    portions: list[Portion]
-
-    def read(self) -> None:
-        return None
-
-    def annotate(self) -> Iterator[None]:
-        return iter(())
+class _Batch(msgspec.Struct):
+    sections: list[Section]
+    docs: list[Doc]
+    words: range
 
 
 def annotate(path: str) -> None:
@@ -76,10 +98,10 @@ def annotate(path: str) -> None:
 
 def serve() -> None:
     from polytag_app.cli import main
-    from polytag_app.service import engine
+    from polytag_app.service.workers import annotator
 
-    swapped: Any = engine
-    swapped.Pipeline = lambda *model, **limits: RivalPipeline()
+    swapped: Any = annotator
+    swapped.MeteredPipeline = lambda *model, **limits: RivalPipeline()
     main()
 
 

@@ -12,7 +12,10 @@ from tempfile import NamedTemporaryFile
 from typing import Any, Literal, Self
 
 import httpx
+import psutil
 from prometheus_client.parser import text_string_to_metric_families
+
+from polytag_app.service.resources import memory_in_use
 
 POLYTAG = (sys.executable, "-m", "polytag_app")
 
@@ -87,6 +90,20 @@ class Service(Process):
             self.client.post("/annotate", json=fields).raise_for_status().json()["documents"]
         )
         return documents
+
+    def processes(self) -> list[psutil.Process]:
+        """The server, and then every process that it has started."""
+        server = psutil.Process(self.process.pid)
+        return [server, *server.children(recursive=True)]
+
+    def memory(self) -> float:
+        """The MiB that they have in use, with a page that they share counted once. Linux only."""
+        return memory_in_use(process.pid for process in self.processes()) / 2**20
+
+    def workers(self) -> list[psutil.Process]:
+        """On Linux, where they are forked from the server's one child."""
+        [template] = psutil.Process(self.process.pid).children()
+        return template.children()
 
     def metric(self, name: str, **labels: str) -> float:
         families = text_string_to_metric_families(self.client.get("/metrics").text)

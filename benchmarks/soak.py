@@ -7,7 +7,7 @@ from string import ascii_lowercase
 import click
 
 from benchmarks.load import for_seconds, post, run_load
-from benchmarks.service import Service, memory
+from benchmarks.service import Service
 
 
 @click.command()
@@ -16,10 +16,10 @@ from benchmarks.service import Service, memory
 def main(minutes: int, threads: int) -> None:
     requests, sizes = _requests(), []
     with Service("--threads", threads, "--log-level", "warning") as service:
-        click.echo(f"Idle: {memory(service.process.pid):.0f} MiB")
+        click.echo(f"Idle: {service.memory():.0f} MiB")
         for minute in range(1, minutes + 1):
             _, replies = run_load(service.port, for_seconds(60, requests), 8)
-            sizes.append(memory(service.process.pid, "RssAnon"))  # the kernel may drop the rest
+            sizes.append(service.memory())
             statuses = sorted({reply.status for reply in replies})
             click.echo(f"Minute {minute}: {sizes[-1]:.1f} MiB, statuses {statuses}")
         tokens = service.metric("polytag_tokens_total")

@@ -16,6 +16,9 @@ from benchmarks.load import post, run_load
 from benchmarks.service import Service
 from benchmarks.systems import SYSTEMS, Library
 from benchmarks.texts import Texts, count_words, text_folder
+from polytag.options import DEFAULT_TASKS
+
+_NO_ROLES = ["pos", "chunk", "ner"]
 
 Calls = list[list[str]]  # the texts of each request or call
 # Given a system and calls, the seconds that they took in all, and that each took.
@@ -28,7 +31,6 @@ class Case(NamedTuple):
     make_calls: Callable[[], Calls]
     is_latency: bool = False
     is_warm: bool = False
-    sides: tuple[str, str] = SYSTEMS  # the two things compared, as the timer names them
 
 
 @click.command()
@@ -45,32 +47,24 @@ def main(folder: Path, repeats: int, only: str) -> None:
         servers = {s: stack.enter_context(systems.server(s, envs[s])) for s in SYSTEMS}
         libraries = {s: stack.enter_context(systems.library(s, envs[s])) for s in SYSTEMS}
 
-        def command(system: str, calls: Calls) -> tuple[float, list[float]]:
+        def command(
+            system: str, calls: Calls, options: tuple[str, ...] = ()
+        ) -> tuple[float, list[float]]:
             path = scratch / "lines.txt"
             path.write_text("".join(f"{text}\n" for text in calls[0]), encoding="utf-8")
-            return (seconds := systems.time_command(system, envs[system], path)), [seconds]
+            return (seconds := systems.time_command(system, envs[system], path, options)), [seconds]
 
         click.echo("| Case | polytag | spaCy | Times faster | Range |\n|---|---|---|---|---|")
         for case in _cases(texts, partial(_http, servers), partial(_call, libraries), command):
             if re.search(only, case.name):
                 click.echo(_measure(case, repeats))
 
-        case = Case(
-            "Library, 4,000 sentences",
-            lambda threads, calls: _call(libraries, "polytag", calls, threads=int(threads)),
-            lambda: [texts.sentences(4000)],
-            sides=("2", "1"),
-        )
-        if re.search(only, case.name):
-            click.echo("\n| Case | Two threads | One | Times faster | Range |\n" + "|---" * 5 + "|")
-            click.echo(_measure(case, repeats))
-
 
 def _cases(
     texts: Texts,
     http: Callable[..., tuple[float, list[float]]],
     call: Callable[..., tuple[float, list[float]]],
-    command: Timer,
+    command: Callable[..., tuple[float, list[float]]],
 ) -> Iterator[Case]:
     def singly(make: Callable[[int], list[str]], count: int) -> Callable[[], Calls]:
         return lambda: [[text] for text in make(count)]
@@ -81,25 +75,36 @@ def _cases(
     def million() -> Calls:
         return [[texts.document(1_000_000)]]
 
+    def marked_up(shape: str) -> Calls:
+        words = (each.partition(" ") for each in texts.paragraphs(400))
+        return [["\n\n".join(f"{shape.format(first)} {rest}" for first, _, rest in words)]]
+
     sentences, paragraphs = singly(texts.sentences, 400), singly(texts.paragraphs, 200)
     yield Case("HTTP, 1,000 sentences", http, batch)
     yield Case("HTTP, 1,000 sentences, seen before", http, batch, is_warm=True)
-    for tasks in (["pos", "chunk", "ner"], ["pos"], ["chunk"], ["ner"], ["srl"]):
-        yield Case(
-            f"HTTP, 1,000 sentences, only {' '.join(tasks)}", partial(http, tasks=tasks), batch
-        )
+    yield Case("HTTP, 1,000 sentences, without roles", partial(http, tasks=_NO_ROLES), batch)
+    for task in "parse", "triples":
+        more = [*DEFAULT_TASKS, task]
+        yield Case(f"HTTP, 1,000 sentences, with {task}", partial(http, tasks=more), batch)
+    for markup, shape in ("markdown", "**{}**"), ("html", "<b>{}</b>"):
+        timer = partial(http, markup=markup)
+        yield Case(f"HTTP, 400 paragraphs as {markup}", timer, partial(marked_up, shape))
     yield Case("HTTP, one sentence, median", http, sentences, is_latency=True)
     for name, make in ("one sentence", sentences), ("one paragraph", paragraphs):
-        for n in (1, 8, 64):
+        for n in (1, 64):
             yield Case(f"HTTP, {name}, {n} at once", partial(http, n_connections=n), make)
     yield Case("HTTP, a million characters", http, million)
     yield Case("Library, one sentence, median", call, sentences, is_latency=True)
     yield Case("Library, one paragraph", call, paragraphs)
     yield Case("Library, 1,000 sentences", call, batch)
-    yield Case("Library, 1,000 sentences, seen before", call, batch, is_warm=True)
+    with_triples = partial(call, tasks=[*DEFAULT_TASKS, "triples"])
+    yield Case("Library, one sentence, with triples", with_triples, sentences, is_latency=True)
+    yield Case("Library, 1,000 sentences, with triples", with_triples, batch)
     yield Case("Library, a million characters", call, million)
     yield Case("Command, start to first answer", command, partial(batch, 1), is_latency=True)
     yield Case("Command, 10,000 sentences, with its start", command, partial(batch, 10_000))
+    to_table = partial(command, options=("--format", "csv", "--rows", "triples"))
+    yield Case("Command, the same to a table of triples", to_table, partial(batch, 10_000))
 
 
 def _http(
@@ -124,10 +129,10 @@ def _call(
 
 
 def _measure(case: Case, repeats: int) -> str:
-    figures: dict[str, list[float]] = {system: [] for system in case.sides}
+    figures: dict[str, list[float]] = {system: [] for system in SYSTEMS}
     for repeat in range(repeats):
         calls = case.make_calls()
-        for system in case.sides[:: -1 if repeat % 2 else 1]:
+        for system in SYSTEMS[:: -1 if repeat % 2 else 1]:
             if case.is_warm:
                 case.timer(system, calls)
             total, each = case.timer(system, calls)

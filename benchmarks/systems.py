@@ -48,9 +48,9 @@ def server(system: str, env: Mapping[str, str]) -> Service:
     return Service("--threads", 1, "--timeout", 600, program=program, env=env)
 
 
-def time_command(system: str, env: Mapping[str, str], path: Path) -> float:
+def time_command(system: str, env: Mapping[str, str], path: Path, options: Sequence[str]) -> float:
     """Seconds from starting the command to its end, with a document on each line of `path`."""
-    ours = (*POLYTAG, "annotate", "--input", "lines", "--threads", "1")
+    ours = (*POLYTAG, "annotate", "--input", "lines", "--threads", "1", *options)
     command = [*(ours if system == "polytag" else (*_RIVAL, "annotate")), str(path)]
     start = perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=os.environ | dict(env))

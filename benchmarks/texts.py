@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from polytag import Tagger
-from polytag_training.distil.texts import sample_paragraphs
+from polytag_training.data.texts import sample_paragraphs
 
 text_folder = click.argument(
     "folder", type=click.Path(exists=True, file_okay=False, path_type=Path)

@@ -26,7 +26,7 @@ spec:
             matchLabels: { app: polytag }
       containers:
         - name: polytag
-          image: polytag:1.2.0
+          image: polytag:1.3.0
           ports:
             - { name: http, containerPort: 8000 }
           env:
@@ -36,7 +36,8 @@ spec:
               valueFrom:
                 secretKeyRef: { name: polytag, key: api-key, optional: true }
           resources:
-            requests: { cpu: "1", memory: 512Mi }
+            # Two workers. Give 192Mi more for each further CPU, or it will not be used.
+            requests: { cpu: "1", memory: 1Gi }
             limits: { cpu: "2", memory: 1Gi }
           startupProbe:
             httpGet: { path: /health, port: http }

@@ -3,17 +3,61 @@ rule_files:
   - alerts.yml
 
 tests:
-  - name: a replica stops answering
+  - name: a replica stops answering, under Compose
     interval: 1m
     input_series:
-      - series: 'up{job="polytag"}'
+      - series: 'up{job="polytag", instance="a"}'
         values: 1x20 0x20
+      - series: 'polytag_threads{job="polytag", instance="a"}'
+        values: 2x20 stale
+      - series: 'up{job="polytag", instance="b"}'
+        values: 1x41
+      - series: 'polytag_threads{job="polytag", instance="b"}'
+        values: 2x41
+      - series: 'up{job="polytag", instance="another program"}'
+        values: 0x41
     alert_rule_test:
       - { eval_time: 19m, alertname: PolytagDown, exp_alerts: [] }
       - eval_time: 39m
         alertname: PolytagDown
         exp_alerts:
-          - exp_labels: { severity: critical, job: polytag }
+          - exp_labels: { severity: critical, job: polytag, instance: a }
+            exp_annotations:
+              summary: A replica does not answer.
+
+  - name: a replica stops answering, under Kubernetes
+    interval: 1m
+    input_series:
+      - series: 'up{job="kubernetes-pods", instance="a"}'
+        values: 1x20 0x20
+      - series: 'polytag_threads{job="kubernetes-pods", instance="a"}'
+        values: 2x20 stale
+      - series: 'up{job="kubernetes-pods", instance="b"}'
+        values: 1x41
+      - series: 'polytag_threads{job="kubernetes-pods", instance="b"}'
+        values: 2x41
+      - series: 'up{job="kubernetes-pods", instance="another program"}'
+        values: 0x41
+    alert_rule_test:
+      - { eval_time: 19m, alertname: PolytagDown, exp_alerts: [] }
+      - eval_time: 39m
+        alertname: PolytagDown
+        exp_alerts:
+          - exp_labels: { severity: critical, job: kubernetes-pods, instance: a }
+            exp_annotations:
+              summary: A replica does not answer.
+
+  - name: every pod is gone
+    interval: 1m
+    input_series:
+      - series: 'polytag_threads{job="kubernetes-pods", instance="a"}'
+        values: 2x20 stale
+    alert_rule_test:
+      - { eval_time: 19m, alertname: PolytagDown, exp_alerts: [] }
+      - eval_time: 39m
+        alertname: PolytagDown
+        exp_alerts:
+          - exp_labels: { severity: critical }
             exp_annotations:
               summary: A replica does not answer.
 
@@ -65,18 +109,34 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning }
             exp_annotations:
-              summary: Requests wait over a second for a thread. Add replicas or threads.
+              summary: Requests wait over a second for a worker. Add replicas or threads.
 
   - name: memory grows
     interval: 1m
     input_series:
-      - series: 'process_resident_memory_bytes{job="polytag"}'
+      - series: 'process_resident_memory_bytes{job="kubernetes-pods"}'
         values: 700000000x20 1000000000x20
+      - series: 'polytag_memory_limit_bytes{job="kubernetes-pods"}'
+        values: 1073741824x41
     alert_rule_test:
       - { eval_time: 19m, alertname: PolytagMemoryHigh, exp_alerts: [] }
       - eval_time: 39m
         alertname: PolytagMemoryHigh
         exp_alerts:
-          - exp_labels: { severity: warning, job: polytag }
+          - exp_labels: { severity: warning, job: kubernetes-pods }
             exp_annotations:
-              summary: A replica is near its memory limit of 1 GiB.
+              summary: A replica is near its memory limit.
+
+  - name: workers start to die
+    interval: 1m
+    input_series:
+      - series: polytag_worker_deaths_total
+        values: 0x10 1x9 2+1x20
+    alert_rule_test:
+      - { eval_time: 19m, alertname: PolytagWorkersDying, exp_alerts: [] }
+      - eval_time: 39m
+        alertname: PolytagWorkersDying
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: Workers keep dying. See the logs, and check the memory limit.

@@ -1,8 +1,12 @@
+# No rule names a job, since Compose and Kubernetes scrape under different ones. A replica is
+# whatever has reported `polytag_threads`.
 groups:
   - name: polytag
     rules:
       - alert: PolytagDown
-        expr: up{job="polytag"} == 0 or absent(up{job="polytag"})
+        expr: |
+          (up == 0 and on (job, instance) last_over_time(polytag_threads[1d]))
+            or absent(polytag_threads)
         for: 2m
         labels: { severity: critical }
         annotations:
@@ -33,11 +37,17 @@ groups:
         for: 10m
         labels: { severity: warning }
         annotations:
-          summary: Requests wait over a second for a thread. Add replicas or threads.
+          summary: Requests wait over a second for a worker. Add replicas or threads.
 
       - alert: PolytagMemoryHigh
-        expr: process_resident_memory_bytes{job="polytag"} > 900 * 2^20
+        expr: process_resident_memory_bytes / polytag_memory_limit_bytes > 0.9
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: A replica is near its memory limit of 1 GiB.
+          summary: A replica is near its memory limit.
+
+      - alert: PolytagWorkersDying
+        expr: increase(polytag_worker_deaths_total[10m]) > 3
+        labels: { severity: warning }
+        annotations:
+          summary: Workers keep dying. See the logs, and check the memory limit.

@@ -8,8 +8,11 @@ from pathlib import Path
 import yaml
 
 from benchmarks.processors import labels_on
-from benchmarks.restarts import restart_under_load
-from benchmarks.service import Process, free_port
+from benchmarks.restarts import restart_under_load, start_nginx
+from benchmarks.service import Process, Service, free_port
+from polytag_app.service.problems import Kind
+from polytag_app.service.resources import workers_that_fit
+from tests.app.test_errors import problem
 from tests.checks import PROSE
 
 ROOT = Path(__file__).parents[2]
@@ -81,6 +84,35 @@ def test_compose_publishes_on_loopback_only(need):
 def test_restarts_behind_nginx_lose_no_request(need):
     need("nginx")
     assert restart_under_load(2).keys() == {200}
+
+
+def test_nginx_sends_problems_and_keeps_the_callers_request_id(need, tmp_path):
+    need("nginx")
+    own = {"X-Request-ID": "0123456789abcdef"}
+    with Service("--threads", 1) as service, start_nginx(tmp_path, [service.port] * 2) as nginx:
+        ask = nginx.client.request
+        assert ask("GET", "/ready", headers=own).headers["x-request-id"] == own["X-Request-ID"]
+        replies = {
+            Kind.BODY_TOO_LARGE: ask("POST", "/annotate", content=b" " * 9_000_000, headers=own),
+            Kind.HEADERS_TOO_LARGE: ask("GET", "/ready", headers=own | {"X": "a" * 20_000}),
+            Kind.MALFORMED_REQUEST: ask("GET", "/ready", headers=own | {"Host": "a/b"}),
+            Kind.METHOD_NOT_ALLOWED: ask("TRACE", "/ready", headers=own),
+            Kind.NOT_FOUND: ask("GET", "/.problems/500", headers=own),
+        }
+        service.process.terminate()
+        service.process.wait(30)
+        replies[Kind.UNAVAILABLE] = ask("GET", "/ready", headers=own)
+    for kind, reply in replies.items():
+        assert (*problem(reply)[:2], reply.json()["title"]) == (kind.status, kind.slug, kind.title)
+    for kind in Kind.BODY_TOO_LARGE, Kind.UNAVAILABLE:
+        assert replies[kind].headers["x-request-id"] == own["X-Request-ID"]
+
+
+def test_the_pod_has_memory_for_a_worker_on_each_cpu():
+    deployment = next(yaml.safe_load_all((DEPLOY / "kubernetes/polytag.yml").read_text()))
+    limits = deployment["spec"]["template"]["spec"]["containers"][0]["resources"]["limits"]
+    n_cpus, memory = int(limits["cpu"]), int(limits["memory"].removesuffix("Gi")) * 2**30
+    assert workers_that_fit(n_cpus, memory) == n_cpus
 
 
 def test_labels_are_the_same_on_an_older_processor(need):
