@@ -52,7 +52,7 @@ def test_one_command_teaches_a_student_and_can_be_run_again(cli, home, work, tra
     )
     recipe = recipe.replace("srl = {", "srl = { tree = true, traits = true,")
     teacher = recipe.replace("= 16 }\n", '= 8, "entities.train" = 8 }\n', 1)
-    student = recipe.replace('"ewt.train" = 16', "teacher = 8") + "hint = {}\n"
+    student = recipe.replace('"ewt.train" = 16', "teacher = 8")
     brief = "rates = { matrices = 0.001 }\n" + student.replace("teacher = 8", "teacher = 0.5")
     contents = {
         "sources": "",

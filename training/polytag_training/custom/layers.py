@@ -18,10 +18,9 @@ from polytag_training.custom.checks import (
 )
 from polytag_training.data.examples import spans_of
 from polytag_training.errors import DataError
-from polytag_training.tasks.registry import HELPING_TASKS
 
 _RESERVED = {"encoder", "word", "lemma", "name", "names", "tokens", "sentences", "rolesets"}
-_LAYERS = {layer for task in (TASKS | HELPING_TASKS).values() for layer in task.layers}
+_LAYERS = {layer for task in TASKS.values() for layer in task.layers}
 _NAMES = ["PER", "ORG", "LOC", "MISC"]  # CoNLL-2003's, which are known as the layer `name`
 _UNCHECKED = ("lemma", "end", "predicate")
 
@@ -31,7 +30,7 @@ _Layers = dict[str, list[str]]  # each with its labels
 def check_task_name(name: str, manifest: Manifest) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
         raise DataError("A task's name is a lower-case letter, then letters, digits, _ or -.")
-    if name in {*TASKS, *HELPING_TASKS, *_LAYERS, "head", *_RESERVED, *manifest.heads}:
+    if name in {*TASKS, *_LAYERS, "head", *_RESERVED, *manifest.heads}:
         raise DataError(f"The name {name} is taken; choose another for the task.")
 
 

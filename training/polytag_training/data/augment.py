@@ -80,13 +80,7 @@ def as_imperative(sentence: Sentence) -> Sentence:
         ):
             rest = sentence.select(range(start, len(words)))
             rest.words[0] = rest.words[0].capitalize()
-            for name in (
-                "chunk",
-                "head",
-                "relation",
-                "features",
-                "hint",
-            ):  # these depend on what was cut
+            for name in ("chunk", "head", "relation", "features"):  # these depend on what was cut
                 rest.layers.pop(name, None)
             return rest
     return sentence

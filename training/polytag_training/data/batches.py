@@ -1,7 +1,7 @@
 """Passages packed into the flat arrays that the network reads."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 
@@ -36,6 +36,13 @@ class Batch:
         """Each frame, with its predicate's row."""
         for start, sentence in zip(self.sentence_rows.starts.tolist(), self.sentences, strict=True):
             yield from ((start + frame.token, frame) for frame in sentence.frames)
+
+
+def split_evenly(passages: list[Passage], n_groups: int) -> list[list[Passage]]:
+    """Consecutive groups with about as many words in each. No group is empty."""
+    reached = np.cumsum([count_words(passage) for passage in passages])
+    starts = reached.searchsorted(np.arange(n_groups) * reached[-1] / n_groups, "right").tolist()
+    return [passages[a : max(a + 1, b)] for a, b in pairwise([*starts, len(passages)])]
 
 
 class Batcher:

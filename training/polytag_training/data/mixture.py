@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -51,13 +52,20 @@ class Mixture:
         recipe = replace(recipe, network=replace(recipe.network, labels=labels))
         return cls(recipe, corpora, workspace.shard_files)
 
-    def round(self, number: int) -> list[Passage]:
-        """The same shuffled and augmented passages each time, given the same labelled files."""
+    def round(self, number: int, part: int = 0, n_parts: int = 1) -> list[Passage]:
+        """The same shuffled and augmented passages each time, given the same labelled files.
+
+        Processes that train together each take one `part` of them.
+        """
+
+        def own(name: str, size: int) -> Iterator[int]:
+            return islice(self._share(name, size, number), part, None, n_parts)
+
         passages = []
         for name, corpus in self.corpora.items():
-            passages += [corpus[i] for i in self._share(name, len(corpus), number)]
+            passages += [corpus[i] for i in own(name, len(corpus))]
         if paths := self._list_shards():
-            for i in self._share(TEACHER_LABELLED, len(paths), number):
+            for i in own(TEACHER_LABELLED, len(paths)):
                 passages += read_shard(paths[i])
         random = Random(f"{self.recipe.seed} {number}")
         passages = [part for p in passages for part in augment(p, self.recipe.augmentation, random)]

@@ -8,10 +8,10 @@ from torch import Tensor
 
 from polytag.indexes import Indexes
 from polytag_training.data.examples import Labels
+from polytag_training.network.devices import on_device
 
-N_SOFT_CLASSES = (
-    4  # a teacher's label is its likeliest classes, then their probabilities out of 255
-)
+# A teacher's label is this many of its likeliest classes, then their probabilities out of 255.
+N_SOFT_CLASSES = 4
 
 
 def known_labels(pieces: Iterable[Labels]) -> Counter[str]:
@@ -31,12 +31,13 @@ def head_targets(pieces: Sequence[Labels], shifts: Indexes, width: int) -> np.nd
             own[:, N_SOFT_CLASSES] = [255 * bool(head) for head in piece]
         else:
             own[:] = piece
-        own[:, N_SOFT_CLASSES:] *= own[:, :N_SOFT_CLASSES] < len(piece)  # the sentence was cut
     heads, weights = np.hsplit(soft, 2)
     columns = heads - shifts[:, None]
-    rows, places = ((weights > 0) & (columns >= 0) & (columns < width)).nonzero()
+    lengths = [len(piece) for piece in pieces]
+    is_there = heads < np.repeat(lengths, lengths)[:, None]  # the sentence may have been cut
+    rows, places = ((weights > 0) & is_there & (columns >= 0) & (columns < width)).nonzero()
     targets = np.zeros((len(shifts), width), np.float32)
-    targets[rows, columns[rows, places]] = weights[rows, places] / 255
+    targets[rows, columns[rows, places]] = weights[rows, places] / weights.sum(1)[rows]
     return targets
 
 
@@ -48,9 +49,11 @@ def _is_choice(label: str) -> bool:
 def cross_entropy(scores: Tensor, wanted: np.ndarray) -> Tensor:
     """Summed over rows. Where several classes are allowed, it trains their summed probability."""
     log_probabilities = scores.float().log_softmax(1)
-    targets = log_probabilities.new_tensor(wanted)
-    several = targets.sum(1) > 1.5
-    targets[several] = (log_probabilities[several].detach() + targets[several].log()).softmax(1)
+    targets = on_device(wanted, scores.device).float()
+    if len(rows := np.flatnonzero(wanted.sum(1) > 1.5)):
+        several = on_device(rows, scores.device)
+        shares = (log_probabilities[several].detach() + targets[several].log()).softmax(1)
+        targets = targets.index_copy(0, several, shares)
     return -(targets * log_probabilities).sum()
 
 
@@ -79,21 +82,23 @@ class Targets:
     def __init__(self, classes: Sequence[str]) -> None:
         self._classes = classes
         self._numbers: dict[str, int] = {}
-        self._rows: list[list[bool]] = []
+        self._rows = np.zeros((0, len(classes)), bool)
 
     def __call__(self, pieces: Sequence[Labels]) -> np.ndarray:
         is_soft = np.repeat([not isinstance(p, list) for p in pieces], [len(p) for p in pieces])
-        targets = np.zeros((len(is_soft), max(len(self._classes), N_SOFT_CLASSES)), np.float32)
+        targets = np.zeros((len(is_soft), len(self._classes)), np.float32)
         if numbers := [self._number(label) for p in pieces if isinstance(p, list) for label in p]:
-            targets[~is_soft, : len(self._classes)] = np.array(self._rows)[numbers]
+            targets[~is_soft] = self._rows[numbers]
         if soft := [piece for piece in pieces if not isinstance(piece, list)]:
             classes, weights = np.hsplit(np.concatenate(soft), 2)
-            targets[np.flatnonzero(is_soft)[:, None], classes] = weights / weights.sum(1)[:, None]
-        return targets[:, : len(self._classes)]
+            rows, places = weights.nonzero()
+            shares = weights[rows, places] / weights.sum(1)[rows]
+            targets[np.flatnonzero(is_soft)[rows], classes[rows, places]] = shares
+        return targets
 
     def _number(self, label: str) -> int:
         if label not in self._numbers:
             self._numbers[label] = len(self._rows)
             allowed = label.split("|") if _is_choice(label) else [label]
-            self._rows.append([name in allowed for name in self._classes])
+            self._rows = np.vstack([self._rows, np.isin(self._classes, allowed)])
         return self._numbers[label]

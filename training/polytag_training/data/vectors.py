@@ -9,6 +9,7 @@ import numpy as np
 from polytag.text.features import plain_form
 from polytag.text.tokenizer import tokenize
 
+_STEP = 1 / 8  # values are rounded to it, so that the table packs small for another machine
 _USEFUL = re.compile(r"[^\W\d_][\w'.&-]{0,24}|\d{1,4}[a-z]{0,2}|[^\w\s]{1,3}|'\w{1,3}")
 
 
@@ -54,7 +55,7 @@ def reduced_vectors(
     reduced = (vectors - mean) @ axes[:width].T / np.sqrt(spread[:width])
     reduced = (0.5 * reduced / reduced.std()).clip(-2, 2)
     reduced[:, -1] = _usual_case(words, counts)
-    return words, reduced.astype(np.float32)
+    return words, (np.rint(reduced / _STEP) * _STEP).astype(np.float32)
 
 
 def _usual_case(words: list[str], counts: Counter[str]) -> np.ndarray:

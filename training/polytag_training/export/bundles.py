@@ -73,8 +73,7 @@ def export_bundle(
     new_heads = [head for head in manifest.heads if f"{head}.onnx" not in files]
     for head in new_heads:
         files[f"{head}.onnx"] = network.tasks[head].export(network.tape(), sentences, scales)
-    served = replace(settings, heads={h: settings.heads[h] for h in manifest.heads}, labels={})
-    manifest.training = msgspec.to_builtins(_Training(served, scales))
+    manifest.training = msgspec.to_builtins(_Training(replace(settings, labels={}), scales))
     manifest.files = {name: sha256(content).hexdigest() for name, content in sorted(files.items())}
 
     with atomic(folder) as partial:

@@ -7,6 +7,7 @@ from torch.nn import functional
 
 from polytag.tasks.parse.tiles import ATTENTION_WINDOW, TILE
 from polytag_training.export.graph import Graph
+from polytag_training.network.devices import on_device
 from polytag_training.network.layers import Dense, Tensors, Translatable
 from polytag_training.network.settings import HeadSettings
 
@@ -40,8 +41,11 @@ class TileScores(Translatable):
         sizes: Tensor,
     ) -> Tensor:
         scores = _by_head(queries, tiles, self.n_heads) @ _by_head(keys, rows, self.n_heads).mT
-        biases = self.bias[:, self._distances].transpose(0, 1).index_select(0, shifts)
-        return scores / self.width**0.5 + biases + biases.new_tensor(self._masks)[sizes]
+        distances, masks = (on_device(each, keys.device) for each in (self._distances, self._masks))
+        biases = self.bias.index_select(1, distances.flatten()).view(-1, *distances.shape)
+        return (
+            scores / self.width**0.5 + biases.transpose(0, 1).index_select(0, shifts) + masks[sizes]
+        )
 
     def translate(self, graph: Graph, path: str, *values: str) -> str:
         queries, keys, tiles, rows, shifts, sizes = values

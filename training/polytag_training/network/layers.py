@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from polytag.indexes import Inputs, neighbours_input
 from polytag_training.export.graph import Graph
+from polytag_training.network.devices import on_device
 from polytag_training.network.settings import StackSettings
 
 Tensors = Mapping[str, Tensor]
@@ -27,7 +28,7 @@ class TensorInputs(dict[str, Tensor]):
 
     def __missing__(self, name: str) -> Tensor:
         value = self.arrays[name]
-        self[name] = value if isinstance(value, Tensor) else torch.tensor(value, device=self.device)
+        self[name] = value if isinstance(value, Tensor) else on_device(value, self.device)
         return self[name]
 
 

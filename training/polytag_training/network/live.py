@@ -19,7 +19,6 @@ def describe(network: Network, name: str) -> Manifest:
             reads=each.also_reads(network),
         )
         for each in network.tasks.values()
-        if each.is_served
     }
     sentence_head = settings.heads.get("sentence")
     radius = network.encoder.radius + sum(sentence_head.dilations if sentence_head else ())

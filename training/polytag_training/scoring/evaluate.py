@@ -11,8 +11,6 @@ from polytag_training.scoring.metrics import Key, Tallies, Tally
 from polytag_training.scoring.running import annotate_gold
 from polytag_training.tasks.registry import KINDS
 
-_SERVED_KINDS = [kind for kind in KINDS.values() if kind.is_served]
-
 
 def evaluate(pipeline: Pipeline, passages: Sequence[Passage], *, thorough: bool = False) -> Tallies:
     """Score on gold tokens, each sentence alone.
@@ -25,7 +23,7 @@ def evaluate(pipeline: Pipeline, passages: Sequence[Passage], *, thorough: bool 
     for gold, found in annotate_gold(pipeline, sentences, pipeline.tasks):
         score_sentence(tallies, gold, found)
     if thorough:
-        for kind in _SERVED_KINDS:
+        for kind in KINDS.values():
             kind.score_further(tallies, pipeline, sentences)
         if "sentence" in pipeline.model.manifest.heads:
             split = [passage for passage in passages if "end" in passage[0].layers]
@@ -35,7 +33,7 @@ def evaluate(pipeline: Pipeline, passages: Sequence[Passage], *, thorough: bool 
             )
             for passage, document in zip(split, documents, strict=True):
                 score_boundaries(tallies, passage, document)
-                for kind in _SERVED_KINDS:
+                for kind in KINDS.values():
                     kind.score_raw(tallies, passage, document)
     return tallies
 
@@ -45,7 +43,7 @@ def summary(tallies: Tallies) -> dict[str, float]:
 
 
 def score_sentence(tallies: Tallies, gold: Sentence, found: polytag.Sentence) -> None:
-    for kind in _SERVED_KINDS:
+    for kind in KINDS.values():
         kind.score(tallies, gold, found)
 
 

@@ -49,7 +49,6 @@ class Kind:
     # The head whose hidden states this one reads, in place of the encoder's. Its loss is then
     # part of that head's.
     reads: ClassVar[str | None] = None
-    is_served: ClassVar[bool] = True
 
     def __init__(self, name: str, task: Task) -> None:
         self.name = name

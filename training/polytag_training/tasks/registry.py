@@ -4,7 +4,6 @@ from polytag.tasks.base import Task
 from polytag.tasks.registry import TASKS
 from polytag_training.tasks.base import Kind
 from polytag_training.tasks.fluency import Fluency
-from polytag_training.tasks.hint import Hint
 from polytag_training.tasks.parse import Arcs, Relations
 from polytag_training.tasks.roles import Arguments, Roles
 from polytag_training.tasks.rolesets import Rolesets
@@ -22,11 +21,7 @@ KINDS: dict[str | None, type[Kind]] = {
     "similar": Similar,
     "arcs": Arcs,
     "relations": Relations,
-    "hint": Hint,
 }
-
-# Tasks that only help the encoder to learn, and are left out of bundles.
-HELPING_TASKS = {"hint": Task("hint")}
 
 # How much each task's loss counts, where that is not 1. A recipe's `weights` replace these.
 LOSS_WEIGHTS = {
@@ -46,7 +41,7 @@ def kind_of(name: str, labels: dict[str, list[str]]) -> Kind:
 
     So is one whose name a later task took, which the `labels` of that layer give away.
     """
-    task = TASKS.get(name) or HELPING_TASKS.get(name)
+    task = TASKS.get(name)
     if task is None or (name in labels and name not in task.layers):
         task = Task("spans", (name,))
     return KINDS[task.kind](name, task)

@@ -26,6 +26,7 @@ from polytag.tasks.roles.scoring import (
 )
 from polytag_training.data.examples import Sentence, spans_of
 from polytag_training.data.targets import cross_entropy, known_labels
+from polytag_training.network.devices import on_device
 from polytag_training.network.layers import Convolutions, Dense, MaxOverTime, Stack, Tensors
 from polytag_training.network.recurrence import Recurrence
 from polytag_training.network.settings import HeadSettings
@@ -184,7 +185,9 @@ class Roles(Kind):
             spans = scorer.score_spans(tape.run, pairs, outputs)
             wanted = RoleTags(targets, pairs, scorer.begin_verb).prior(spans.firsts, spans.lasts)
             weights = tape.scores[ARGUMENT_HEAD]["weight"].float()
-            loss = loss + cross_entropy(weights + weights.new_tensor(spans.prior).log(), wanted)
+            loss = loss + cross_entropy(
+                weights + on_device(spans.prior, weights.device).log(), wanted
+            )
         return loss
 
     def sample(self, tape: "Tape", sentences: Inputs) -> Inputs:

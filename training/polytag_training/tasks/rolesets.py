@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from polytag.bundle.rolesets import candidate_inputs
 from polytag.indexes import Inputs
+from polytag_training.network.devices import on_device
 from polytag_training.network.layers import Dense, Tensors
 from polytag_training.network.settings import HeadSettings
 from polytag_training.tasks.base import Kind, Step
@@ -58,8 +59,10 @@ class Rolesets(Kind):
         inputs = candidate_inputs(step.states, np.array(rows), options)
         scores = step.network.read(self.name, inputs)["roleset"].float()
         grid = scores.new_full((len(rows), int(inputs.segments.lengths.max())), -torch.inf)
-        grid[inputs.segments.owner, inputs.segments.position] = scores
-        return functional.cross_entropy(grid, grid.new_tensor(answers).long(), reduction="sum")
+        places = inputs.segments.owner, inputs.segments.position
+        grid[tuple(on_device(each, grid.device) for each in places)] = scores
+        wanted = on_device(np.array(answers), grid.device)
+        return functional.cross_entropy(grid, wanted, reduction="sum")
 
     def sample(self, tape: "Tape", sentences: Inputs) -> Inputs:
         predicates = likeliest_predicates(tape, sentences)

@@ -1,6 +1,6 @@
 """A model's own answers as soft targets: a teacher's for a student, or a bundle's for itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,21 +21,13 @@ _AUXILIARY_LEMMAS = {name.partition(".")[0] for name in AUXILIARIES}
 
 
 class Labeller:
-    """`hint` turns the encoder's states into the bytes that a student imitates."""
-
-    def __init__(
-        self, model: Model, hint: Callable[[np.ndarray], np.ndarray] | None = None
-    ) -> None:
+    def __init__(self, model: Model) -> None:
         self._model = model
-        self._hint = hint
         self._batcher = Batcher(model.lexicon.featurizer, _BATCH_WORDS)
         self._choose_rolesets = RolesetChooser(model)
 
     def groups(self, passages: Sequence[Passage]) -> list[list[Passage]]:
         return self._batcher.group(passages)
-
-    def states(self, passages: list[Passage]) -> np.ndarray:
-        return self._model.run("encoder", self._batcher.pack(passages).inputs)["states"]
 
     def label(self, passages: list[Passage], *, find_sentences: bool) -> list[Passage]:
         """Label one group of passages. What they already had is not kept."""
@@ -59,7 +51,6 @@ class Labeller:
 
         soft = {name: soften(probabilities) for name, probabilities in layers.items()}
         soft |= {"head": _soften_heads(tree.arcs, rows)} if tree else {}
-        soft |= {"hint": self._hint(states)} if self._hint else {}
         words, spaces = (
             list(batch.inputs.words),
             batch.inputs["features"][:, -1].astype(bool).tolist(),

@@ -1,13 +1,12 @@
 """The `label` step: the teacher labels a sample of text, one file at a time."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from random import Random
 
-import numpy as np
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
@@ -21,7 +20,6 @@ from polytag_training.errors import DataError
 from polytag_training.files import atomic
 from polytag_training.network.live import LiveModel
 from polytag_training.network.network import Network
-from polytag_training.tasks.hint import HINT_SCALE, HINT_WIDTH
 from polytag_training.teacher.committee import Committee
 from polytag_training.teacher.encoder import PretrainedEncoder
 from polytag_training.teacher.labeller import Labeller
@@ -31,7 +29,6 @@ from polytag_training.workspace import Workspace
 SHARD_WORDS = 50_000
 
 _UNSPLIT_HYPHENS = 0.2  # of paragraphs
-_GROUPS_FOR_HINTS = 8
 
 
 def label_text(
@@ -59,14 +56,11 @@ def label_text(
     model = Committee([LiveModel(teacher) for teacher in teachers])
     with atomic(workspace.shard_labels) as partial:
         partial.write_text(json.dumps(teachers[0].settings.labels))
-    width = teachers[0].encoder.width  # the student imitates the first teacher's states
-    plain = Labeller(model)
+    labeller = Labeller(model)
     for number in _unclaimed(workspace, len(work)):
         passages = _passages(work[number], number)
         reader.hold(texts_of(passages))
-        groups = plain.groups(passages)
-        sample = (plain.states(group)[:, :width] for group in groups[:_GROUPS_FOR_HINTS])
-        labeller = Labeller(model, _hint(workspace, sample))
+        groups = labeller.groups(passages)
         done = (labeller.label(group, find_sentences=True) for group in groups)
         write_shard(workspace.shard_file(number), [each for group in done for each in group])
 
@@ -88,19 +82,3 @@ def _passages(paragraphs: Sequence[Paragraph], seed: int) -> list[Passage]:
         for sentence in sentences
         if sentence.words
     ]
-
-
-def _hint(workspace: Workspace, sample: Iterable[np.ndarray]) -> Callable[[np.ndarray], np.ndarray]:
-    """Project states on their principal components, partly whitened. All files share one fit."""
-    path = workspace.shard_file(0).with_name("hint.npy")
-    if not path.exists():
-        states = np.vstack(list(sample))
-        mean = states.mean(0)
-        _, spread, axes = np.linalg.svd(states - mean, full_matrices=False)
-        projection = np.zeros((states.shape[1], HINT_WIDTH), np.float32)
-        projection[:, : len(axes)] = (axes.T / np.sqrt(spread + 1e-6))[:, :HINT_WIDTH]
-        projection *= HINT_SCALE / ((states - mean) @ projection).std()
-        with atomic(path) as partial:
-            np.save(partial, np.vstack([mean @ projection, projection]))
-    mean, axes = np.vsplit(np.load(path), [1])
-    return lambda rows: np.rint(rows[:, : len(axes)] @ axes - mean).clip(-127, 127).astype(np.int8)

@@ -1,5 +1,6 @@
 """The one training loop, for teacher, student, experiments and users' own data."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -13,7 +14,8 @@ import torch
 from tqdm import tqdm
 
 from polytag.text.features import UNKNOWN_WORD
-from polytag_training.data.batches import Batch, Batcher
+from polytag_training.data.batches import Batch, Batcher, split_evenly
+from polytag_training.data.examples import count_words
 from polytag_training.data.mixture import Mixture
 from polytag_training.data.targets import Targets
 from polytag_training.errors import DataError
@@ -23,8 +25,9 @@ from polytag_training.network.network import Network
 from polytag_training.tasks.base import Step
 from polytag_training.tasks.registry import LOSS_WEIGHTS
 from polytag_training.train.optimizers import build_optimizers
+from polytag_training.train.processes import Processes
 
-_SECONDS_BETWEEN_SAVES = 240
+_SECONDS_BETWEEN_SAVES = 60
 
 
 def train(
@@ -36,7 +39,7 @@ def train(
     report: Callable[[Network], str] | None = None,
 ) -> None:
     """Train `network` in place by the mixture's recipe, going on from `checkpoint` if it exists."""
-    recipe, device = mixture.recipe, best_device()
+    recipe, device, processes = mixture.recipe, best_device(), Processes()
     tasks = list(recipe.only or network.tasks)
     if unknown := sorted({*recipe.only, *recipe.weights} - network.tasks.keys()):
         raise DataError(f"The recipe names {', '.join(unknown)}, but the network has no such head.")
@@ -54,12 +57,12 @@ def train(
     targets = {layer: Targets(names) for layer, names in network.settings.labels.items()}
 
     def losses(batch: Batch, random: np.random.Generator) -> dict[str, torch.Tensor]:
-        """Each task's loss for each word of the batch."""
+        """Each task's loss, summed over the batch."""
         batch.inputs["features"][random.random(len(batch)) < recipe.word_dropout, 0] = UNKNOWN_WORD
         step = Step(network.tape(), batch, network.encode(batch.inputs), targets, related, random)
         names = dict.fromkeys(network.tasks[name].reads or name for name in tasks)
         totals = {name: network.tasks[name].loss(step) for name in names}
-        return {name: total / len(batch) for name, total in totals.items() if total is not None}
+        return {name: total for name, total in totals.items() if total is not None}
 
     state: dict[str, Any] = {"recipe": msgspec.json.encode(recipe), "round": 0, "step": 0}
     if checkpoint and checkpoint.exists():
@@ -68,30 +71,35 @@ def train(
 
     def save() -> None:
         nonlocal last_saved
-        if checkpoint:
+        if checkpoint and processes.is_first:
             saved = [optimizer.state_dict() for optimizer in optimizers]
             save_checkpoint(checkpoint, network, state | {"optimizers": saved})
         last_saved = time.monotonic()
 
     for number in range(state["round"], recipe.n_rounds):
-        groups = batcher.group(mixture.round(number))
+        passages = mixture.round(number, processes.rank, processes.count)
+        n_words = processes.total(sum(map(count_words, passages)))
+        n_steps = math.ceil(n_words / recipe.batch_words)
+        groups = split_evenly(passages, n_steps) if n_steps else []
         seen = defaultdict(list)
         network.train()
         if recipe.only:
             network.encoder.eval()
         title = f"round {number + 1} of {recipe.n_rounds}"
-        for step in tqdm(range(state["step"], len(groups)), title, leave=False, disable=None):
-            progress = (number + step / len(groups)) / recipe.n_rounds
-            random = np.random.default_rng([recipe.seed, number, step])
+        is_hidden = None if processes.is_first else True  # None leaves it to the terminal
+        for step in tqdm(range(state["step"], n_steps), title, leave=False, disable=is_hidden):
+            progress = (number + step / n_steps) / recipe.n_rounds
+            random = np.random.default_rng([recipe.seed, number, step, processes.rank])
             torch.manual_seed(random.integers(2**31))
             with fast_precision(device):
-                by_task = losses(batcher.pack(groups[step]), random)
+                by_task = losses(batch := batcher.pack(groups[step]), random)
             if by_task:
                 weighted = [shares.get(name, 1) * loss for name, loss in by_task.items()]
-                torch.stack(weighted).sum().backward()
+                (torch.stack(weighted).sum() * (n_steps / n_words)).backward()
+            processes.add_gradients(weights)
             _update(weights, optimizers, recipe.rates.factor(progress))
             for name, loss in by_task.items():
-                seen[name].append(loss.item())
+                seen[name].append(loss.item() / len(batch))
             state["step"] = step + 1
             if time.monotonic() - last_saved > _SECONDS_BETWEEN_SAVES:
                 save()
@@ -99,7 +107,11 @@ def train(
         if number + 1 == recipe.n_rounds:
             optimizers = []  # a finished run needs only its weights
             save()
-        if report and (recipe.n_rounds - number - 1) % recipe.score_every == 0:
+        if (
+            report
+            and processes.is_first
+            and (recipe.n_rounds - number - 1) % recipe.score_every == 0
+        ):
             means = " ".join(f"{name} {fmean(values):.3f}" for name, values in seen.items())
             tqdm.write(f"{title}: losses {means}\n{report(network.eval())}")
     network.eval()

@@ -1,5 +1,6 @@
 """Which optimizer updates which weights, and how fast."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -41,23 +42,35 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
+            by_shape = defaultdict(list)  # a GPU takes no longer for several than for one
             for matrix in (matrix for matrix in group["params"] if matrix.grad is not None):
-                momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-                update = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.05), 0.95)
-                matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.sub_(_orthogonalised(update), alpha=group["lr"])
+                by_shape[matrix.shape].append(matrix)
+            for matrices in by_shape.values():
+                self._update(matrices, group["lr"], group["weight_decay"])
+
+    def _update(self, matrices: list[Any], rate: float, weight_decay: float) -> None:
+        for matrix in matrices:
+            if not self.state[matrix]:
+                self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+        momenta = [self.state[matrix]["momentum"] for matrix in matrices]
+        gradients = [matrix.grad for matrix in matrices]
+        torch._foreach_lerp_(momenta, gradients, 0.05)
+        updates = _orthogonalised(torch.stack(gradients).lerp_(torch.stack(momenta), 0.95))
+        torch._foreach_mul_(matrices, 1 - rate * weight_decay)
+        torch._foreach_sub_(matrices, updates.float().contiguous().unbind(), alpha=rate)
 
 
-def _orthogonalised(update: Tensor) -> Tensor:
-    if len(update) > update.shape[1]:
-        return _orthogonalised(update.T).T
-    update = update / (update.norm() + 1e-7)
-    with fast_precision(update.device):
+def _orthogonalised(updates: Tensor) -> Tensor:
+    """updates: (n_matrices, n_outputs, n_inputs)."""
+    if updates.shape[1] > updates.shape[2]:
+        return _orthogonalised(updates.mT).mT
+    updates = updates / (updates.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    with fast_precision(updates.device):
         for _ in range(5):
-            gram = update @ update.T
-            polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
-            update = torch.addmm(update, polynomial, update, beta=3.4445)
-    return update
+            gram = updates @ updates.mT
+            polynomial = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+            updates = torch.baddbmm(updates, polynomial, updates, beta=3.4445)
+    return updates
 
 
 def build_optimizers(network: Network, rates: Rates) -> list[torch.optim.Optimizer]:
