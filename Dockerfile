@@ -1,5 +1,5 @@
-# Any Debian-like image with Python 3.11 to 3.14 and its venv module will do.
-ARG BASE=python:3.13-slim-trixie
+# Any Debian-like image with Python 3.14 and its venv module will do.
+ARG BASE=python:3.14-slim-trixie
 
 FROM ${BASE} AS build
 RUN python3 -m venv /opt/polytag

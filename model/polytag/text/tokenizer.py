@@ -2,8 +2,7 @@
 
 Text is first cut into runs: a gap, then visible characters up to the next gap. A run's tokens
 depend on that run alone, so they can be cached. Every pattern either consumes what it scans or
-gives up within a bounded distance. No group is repeated possessively, since `re` gets that wrong
-before Python 3.11.5.
+gives up within a bounded distance.
 """
 
 import re
