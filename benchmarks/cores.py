@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import NamedTemporaryFile
 from time import perf_counter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import click
 import psutil
@@ -23,8 +23,6 @@ from benchmarks.service import POLYTAG, Service
 from benchmarks.texts import Texts, count_words, text_folder
 from benchmarks.wrk import run_wrk
 from polytag import Tagger
-
-Result = TypeVar("Result")
 
 _PROJECTED = 16  # cores
 
@@ -89,7 +87,9 @@ def _one_request(text: str, n_cores: int) -> Run:
     return Run(count_words([text]) / seconds, serial)
 
 
-def _with_serial_share(service: Service, load: Callable[[], Result]) -> tuple[Result, float]:
+def _with_serial_share[Result](
+    service: Service, load: Callable[[], Result]
+) -> tuple[Result, float]:
     """The server process's share of the CPU time that the whole service spends on some load."""
 
     def spent() -> tuple[float, float]:

@@ -71,7 +71,7 @@ def _memory(pid: int) -> float:
     try:
         own = Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]
         children = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
-    except (OSError, IndexError):  # it has just ended
+    except OSError, IndexError:  # it has just ended
         return 0
     return int(own) / 1024 + sum(_memory(int(each)) for each in " ".join(children).split())
 

@@ -5,11 +5,9 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from time import perf_counter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import uvloop
-
-Item = TypeVar("Item")
 
 LOST = 0  # the status of a request that got no reply
 
@@ -33,7 +31,7 @@ def get(path: str) -> bytes:
     return f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
 
 
-def for_seconds(seconds: float, items: Iterable[Item]) -> Iterator[Item]:
+def for_seconds[Item](seconds: float, items: Iterable[Item]) -> Iterator[Item]:
     deadline = perf_counter() + seconds
     return takewhile(lambda _: perf_counter() < deadline, items)
 
@@ -41,7 +39,7 @@ def for_seconds(seconds: float, items: Iterable[Item]) -> Iterator[Item]:
 class _Connection(asyncio.Protocol):
     """Plain callbacks, since a task for each request would take a core from the service."""
 
-    def __init__(self, client: "Client", request: bytes, on_reply: Callable[[], object]) -> None:
+    def __init__(self, client: Client, request: bytes, on_reply: Callable[[], object]) -> None:
         self._client = client
         self._first = request
         self._start: float | None = perf_counter()

@@ -10,7 +10,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from string import punctuation
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -18,12 +18,10 @@ from benchmarks.load import for_seconds, post, run_load
 from benchmarks.service import Service
 from benchmarks.texts import Texts, text_folder
 
-Result = TypeVar("Result")
-
 _SIZE = 1_000_000  # characters
 
 
-def with_peak(service: Service, load: Callable[[], Result]) -> tuple[Result, float]:
+def with_peak[Result](service: Service, load: Callable[[], Result]) -> tuple[Result, float]:
     """What the load returns, and the most MiB in use meanwhile, sampled ten times a second."""
     peak = 0.0
     with ThreadPoolExecutor(1) as pool:

@@ -68,14 +68,14 @@ class RivalPipeline:
     def pack(self, sections: Iterable[Section], options: Options) -> Iterator[list[Section]]:
         yield list(sections)
 
-    def encode(self, sections: list[Section], options: Options) -> "_Batch":
+    def encode(self, sections: list[Section], options: Options) -> _Batch:
         docs = list(self.nlp.pipe(cast(Prose, each.content).source for each in sections))
         return _Batch(sections, docs, range(sum(map(len, docs))))
 
-    def split(self, batches: Iterator["_Batch"], options: Options) -> Iterator["_Batch"]:
+    def split(self, batches: Iterator[_Batch], options: Options) -> Iterator[_Batch]:
         return batches
 
-    def annotate(self, batch: "_Batch", options: Options) -> Steps[list[Portion]]:
+    def annotate(self, batch: _Batch, options: Options) -> Steps[list[Portion]]:
         yield
         return [
             Portion(to_document(doc, section.offset).sentences, section.is_last)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Indexes = NDArray[np.int64]
-Item = TypeVar("Item")
 
 MAX_DISTANCE = 40  # tokens further from a predicate share one row of the distance table
 MAX_DILATION = 16
@@ -32,7 +31,7 @@ class Segments:
         self.position = self.rows - self.starts[self.owner]  # each row's place in its segment
         self._derived: dict[Hashable, Any] = {}
 
-    def derived(self, make: Callable[..., Item], *arguments: Hashable) -> Item:
+    def derived[Item](self, make: Callable[..., Item], *arguments: Hashable) -> Item:
         """`make(self, *arguments)`, which is worked out only once."""
         if (key := (make, *arguments)) not in self._derived:
             self._derived[key] = make(self, *arguments)
@@ -103,7 +102,7 @@ class Inputs(dict[str, Any]):
         return rows
 
 
-def group(items: list[Item], rows: Indexes, stops: Indexes) -> list[list[Item]]:
+def group[Item](items: list[Item], rows: Indexes, stops: Indexes) -> list[list[Item]]:
     """Split items, which are in order of row, into a list for each stretch of rows."""
     bounds = rows.searchsorted(stops).tolist()
     return [items[start:stop] for start, stop in zip([0, *bounds], bounds, strict=False)]

@@ -59,7 +59,7 @@ def annotate_files(
     options = pipeline.options(choice.choose_tasks(shape, rows, tasks, pipeline), **reading)
     render, write = choice.make_format(shape, rows, pipeline, options, destination, len(files))
 
-    def annotate(reader: InputReader, out: BinaryIO) -> Generator[Piece, None, None]:
+    def annotate(reader: InputReader, out: BinaryIO) -> Generator[Piece]:
         for chosen, alike in groupby(files, lambda path: markup or markup_of(path)):
             own = replace(options, markup=chosen)
             run = partial(

@@ -25,7 +25,7 @@ class Limits(NamedTuple):
 class Task:
     """`group` holds it and the other unfinished tasks with which it shares a place in the queue."""
 
-    def __init__(self, jobs: list[Job], limits: Limits, group: list["Task"] | None = None) -> None:
+    def __init__(self, jobs: list[Job], limits: Limits, group: list[Task] | None = None) -> None:
         self.jobs = jobs
         self.limits = limits
         self.number = next(_NUMBERS)
@@ -46,11 +46,11 @@ class Task:
         """What a worker must call to do all that is left."""
         raise NotImplementedError
 
-    def receive(self, events: list[Any], is_finished: bool) -> list[list["Task"]]:
+    def receive(self, events: list[Any], is_finished: bool) -> list[list[Task]]:
         """Take in one turn's events, and return any new groups of tasks that they lead to."""
         raise NotImplementedError
 
-    def retry(self) -> list[list["Task"]]:
+    def retry(self) -> list[list[Task]]:
         """Its worker died while running it. Returns any new groups that take its place."""
         self.n_deaths += 1
         for job in self.jobs if self.n_deaths >= MOST_DEATHS else ():

@@ -67,7 +67,7 @@ class Lemmatizer:
         return self._known[tag][word]
 
     def each(self, words: Sequence[str], tags: Sequence[str]) -> list[str]:
-        return list(map(getitem, map(self._known.__getitem__, tags), words))
+        return list(map(getitem, map(self._known.__getitem__, tags), words, strict=True))
 
     def _look_up(self, tag: str, word: str) -> str:
         form = normalise(word) or word

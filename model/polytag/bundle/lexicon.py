@@ -19,7 +19,7 @@ class Lexicon:
     @classmethod
     def read(
         cls, read_file: Callable[[str], bytes], settings: FeatureSettings | None = None
-    ) -> "Lexicon":
+    ) -> Lexicon:
         decode = msgspec.json.decode
         featurizer = Featurizer(
             read_file("words.txt").decode().split(), settings or FeatureSettings()

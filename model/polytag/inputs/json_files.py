@@ -51,7 +51,7 @@ def parse_json(text: str) -> Any:
     except json.JSONDecodeError as error:
         reason = f"{error.msg.removesuffix(' at')} at column {error.colno}"
         raise InputError(f"this is not JSON ({reason}); write one object a line") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError("the JSON is nested too deeply, or has too long a number") from None
 
 

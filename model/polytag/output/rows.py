@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 from polytag.errors import InputError
 from polytag.results import Participant, Sentence, Span, Triple
-
-Found = TypeVar("Found")
 
 # The task that each kind of row needs. Any other kind is the name of a user's own task.
 TASK_OF_KIND = {
@@ -61,7 +59,7 @@ def rows_of(sentences: list[Sentence], kind: str) -> list[dict[str, Any]]:
     ]
 
 
-def _given(found: Found | None, kind: str) -> Found:
+def _given[Found](found: Found | None, kind: str) -> Found:
     if found is not None:
         return found
     if kind in TASK_OF_KIND:

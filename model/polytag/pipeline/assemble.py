@@ -64,7 +64,15 @@ def _sentences(
             _prose(each, set(own)) for each, own in zip(by_sentence, joined, strict=True)
         ]
     return list(
-        map(Sentence, texts, starts, ends, by_sentence, *_in_order(_SENTENCE_FIELDS, fields))
+        map(
+            Sentence,
+            texts,
+            starts,
+            ends,
+            by_sentence,
+            *_in_order(_SENTENCE_FIELDS, fields),
+            strict=False,
+        )
     )
 
 
@@ -76,12 +84,12 @@ def _tokens(
     if texts != batch.words:
         fields["form"] = [None if a == b else b for a, b in zip(texts, batch.words, strict=True)]
     places = texts, batch.starts.tolist(), batch.ends.tolist()
-    tokens = list(map(Token, *places, *_in_order(_TOKEN_FIELDS, fields)))
+    tokens = list(map(Token, *places, *_in_order(_TOKEN_FIELDS, fields), strict=False))
     if not batch.marks:
         return tokens
     fields = _fields((each, each.mark_results(batch)) for each in decoders)
     *_, words, starts, ends = zip(*batch.marks, strict=True)
-    tokens += map(Token, words, starts, ends, *_in_order(_TOKEN_FIELDS, fields))
+    tokens += map(Token, words, starts, ends, *_in_order(_TOKEN_FIELDS, fields), strict=False)
     keys = [3 * row + 1 for row in range(len(texts))]
     keys += [3 * mark.host + 2 * mark.is_after for mark in batch.marks]
     return [tokens[i] for i in sorted(range(len(keys)), key=keys.__getitem__)]

@@ -13,7 +13,7 @@ from functools import partial
 from itertools import chain, islice
 from math import inf
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from polytag.bundle.loader import Bundle
@@ -28,8 +28,7 @@ from polytag.workers.pool import Pool, Reply
 from polytag.workers.process import Handler
 from polytag.workers.shares import Share, cut_shares, read_share, share_size
 
-Value = TypeVar("Value")
-Render = Callable[[list[Sentence]], Value]
+type Render[Value] = Callable[[list[Sentence]], Value]
 
 _WORTH_WORKERS = 3  # shares, which take about as long as a worker does to start
 _QUEUED = 2  # shares for each worker: one to work on, and the next
@@ -38,7 +37,7 @@ _HELD = 3  # results for each worker that may wait for an earlier one
 _pools: WeakKeyDictionary[Pipeline, dict[int, Pool]] = WeakKeyDictionary()
 
 
-class Rendered(NamedTuple, Generic[Value]):
+class Rendered[Value](NamedTuple):
     """What a writer made of one portion of a document."""
 
     value: Value
@@ -46,7 +45,7 @@ class Rendered(NamedTuple, Generic[Value]):
     is_last: bool
 
 
-def render_in_parallel(
+def render_in_parallel[Value](
     pipeline: Pipeline,
     sources: Iterable[Source],
     options: Options,
@@ -108,12 +107,12 @@ def render_in_parallel(
                 result.cancel()
 
 
-def _render(portions: Iterable[Portion], render: Render[Value]) -> Iterator[Rendered[Value]]:
+def _render[Value](portions: Iterable[Portion], render: Render[Value]) -> Iterator[Rendered[Value]]:
     for sentences, is_last in portions:
         yield Rendered(render(sentences), len(sentences), is_last)
 
 
-def _run_share(
+def _run_share[Value](
     pipeline: Pipeline, options: Options, render: Render[Value], share: Share
 ) -> Iterator[Rendered[Value]]:
     for batch in filter(None, read_share(pipeline, share, options)):

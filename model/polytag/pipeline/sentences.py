@@ -79,7 +79,9 @@ class SentenceBatch:
 
     def read(self, starts: Indexes, ends: Indexes) -> list[str]:
         """Spans of rows as they were read: without markup, marks or line breaks."""
-        pieces = list(map(add, np.where(self.follows_space, " ", "").tolist(), self.words))
+        pieces = list(
+            map(add, np.where(self.follows_space, " ", "").tolist(), self.words, strict=True)
+        )
         bounds = zip(starts.tolist(), ends.tolist(), strict=True)
         return ["".join(pieces[start:end]).lstrip(" ") for start, end in bounds]
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from polytag.bundle.manifest import Model
 from polytag.options import Options
 from polytag.pipeline.sentences import SentenceBatch
 
-Value = TypeVar("Value")
-Steps = Generator[None, None, Value]  # work that pauses now and then, and returns a value
+type Steps[Value] = Generator[None, None, Value]  # work that pauses now and then, and has a result
 Found = Mapping[str, Any]  # what each task has decoded from one batch, by the task's name
 
 
@@ -28,7 +27,7 @@ class Task:
     # If set, callers cannot ask for it by name. Its `fills` come with that other task's.
     part_of: str | None = None
     # Its decoder, if not the usual one for its kind.
-    decoder: "type[Decoder] | None" = None
+    decoder: type[Decoder] | None = None
 
 
 class Decoder:
@@ -56,7 +55,7 @@ class Decoder:
         return {layer: ["_"] * len(batch.marks) for layer in self.task.layers}
 
 
-def finish(steps: Steps[Value]) -> Value:
+def finish[Value](steps: Steps[Value]) -> Value:
     """Run through all the steps without pausing."""
     try:
         while True:

@@ -28,7 +28,7 @@ class Spans(NamedTuple):
     types: Indexes
     confidence: np.ndarray  # the probability of the least likely decision that the span rests on
 
-    def select(self, which: np.ndarray) -> "Spans":
+    def select(self, which: np.ndarray) -> Spans:
         """The spans that a mask or an array of indexes picks out."""
         return Spans(*(column[which] for column in self))
 

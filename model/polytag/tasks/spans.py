@@ -27,5 +27,7 @@ class SpanDecoder(Decoder):
     ) -> dict[str, list[list[Span]]]:
         spans: Spans = found[self.name]
         labels, scores = names_of(spans.types, self.types), self.calibrate(spans.confidence)
-        flat = list(map(Span, labels, *batch.locate(spans.starts, spans.ends), scores.tolist()))
+        flat = list(
+            map(Span, labels, *batch.locate(spans.starts, spans.ends), scores.tolist(), strict=True)
+        )
         return {self.layer: group(flat, spans.starts, batch.sentences.ends)}

@@ -2,9 +2,6 @@
 
 from collections.abc import Callable
 from sys import getsizeof
-from typing import TypeVar
-
-Value = TypeVar("Value")
 
 LONGEST_KEY = 48
 
@@ -14,7 +11,7 @@ _ITEM_BYTES = 250  # a value, or each item of a tuple, apart from its text
 _COPIES = 3  # of the key's text: the key, and at most two in the value
 
 
-class Cache(dict[str, Value]):
+class Cache[Value](dict[str, Value]):
     """`cache[key]` is `compute(key)`. Short keys are remembered, and a full cache is emptied.
 
     It is full when it holds as many bytes as `capacity` ordinary words would take. So an entry with

@@ -113,7 +113,7 @@ class _Line(NamedTuple):
     text: str
     opens_paragraph: bool
     opens_line: bool
-    marker: "_Marker | None"  # what looks like one; `_items` decides
+    marker: _Marker | None  # what looks like one; `_items` decides
 
 
 class _Marker(NamedTuple):

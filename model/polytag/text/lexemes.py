@@ -135,7 +135,7 @@ class Lexer:
 
     def _read_run(self, run: str) -> Iterable[Lexeme]:
         gap, words = split_run(run)
-        lexemes = map(self._build, chain((self._gaps[gap],), self._no_gaps), words)
+        lexemes = map(self._build, chain((self._gaps[gap],), self._no_gaps), words, strict=False)
         return tuple(lexemes) if len(run) <= LONGEST_KEY else lexemes
 
     def _give(self, gap: str, before: Break, given: Given, word: str) -> Lexeme:

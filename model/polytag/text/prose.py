@@ -27,7 +27,7 @@ class Prose(NamedTuple):
     def origin(self, index: int) -> int:
         return index if self.origins is None else int(self.origins[0, index])
 
-    def without(self, ranges: Iterable[tuple[int, int]]) -> "Prose":
+    def without(self, ranges: Iterable[tuple[int, int]]) -> Prose:
         """Drop ranges of the text. What lay inside a token is still in that token's source."""
         is_kept = np.ones(len(self.text), bool)
         pieces, reached = [], 0
@@ -41,7 +41,7 @@ class Prose(NamedTuple):
         text = "".join([*pieces, self.text[reached:]])
         return self._replace(text=text, origins=np.ascontiguousarray(origins[:, is_kept]))
 
-    def hiding(self, ranges: Sequence[tuple[int, int]], *, are_markers: bool = False) -> "Prose":
+    def hiding(self, ranges: Sequence[tuple[int, int]], *, are_markers: bool = False) -> Prose:
         """Drop ranges of the text, and keep them as marks."""
         if not ranges:
             return self

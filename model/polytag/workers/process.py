@@ -55,7 +55,7 @@ def make_channel() -> tuple[socket.socket, socket.socket]:
     return ends
 
 
-def spawn(make_handler: MakeHandler) -> tuple[socket.socket, "subprocess.Popen[bytes]"]:
+def spawn(make_handler: MakeHandler) -> tuple[socket.socket, subprocess.Popen[bytes]]:
     """Start a worker without waiting for it. `make_handler` must be picklable.
 
     The worker's first message is its process id, or else the error that kept it from starting.

@@ -9,11 +9,11 @@ _BRACKETS_AND_NAMES = re.compile(r"[()]|[^\s()]+")
 @dataclass
 class Tree:
     label: str
-    children: list["Tree"] = field(default_factory=list)
+    children: list[Tree] = field(default_factory=list)
     word: str | None = None  # set on a leaf, whose label is its tag
     index: int = 0  # a leaf's place in the sentence
 
-    def leaves(self) -> list["Tree"]:
+    def leaves(self) -> list[Tree]:
         if self.word is not None:
             return [self]
         return [leaf for child in self.children for leaf in child.leaves()]

@@ -53,7 +53,7 @@ def swap_words(
         return other.upper() if word.isupper() else other.title() if word[0].isupper() else other
 
     for sentence in sentences:
-        yield Sentence(list(map(swapped, sentence.words, sentence.layers[layer])))
+        yield Sentence(list(map(swapped, sentence.words, sentence.layers[layer], strict=True)))
 
 
 @torch.no_grad()

@@ -37,7 +37,7 @@ class Sentence(msgspec.Struct, gc=False):
     frames: list[Frame] = []
     spaces: list[bool] | None = None  # whether a space precedes each word
 
-    def select(self, kept: Sequence[int]) -> "Sentence":
+    def select(self, kept: Sequence[int]) -> Sentence:
         """The sentence with only these tokens, less the frames whose predicates are gone."""
 
         def pick(values: Labels) -> Labels:

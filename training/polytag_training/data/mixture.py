@@ -42,7 +42,7 @@ class Mixture:
                     sentence.layers.pop("ner", None)  # model-labelled, in all 18 types
 
     @classmethod
-    def from_workspace(cls, recipe: Recipe, workspace: Workspace) -> "Mixture":
+    def from_workspace(cls, recipe: Recipe, workspace: Workspace) -> Mixture:
         names = [name for name, passes in recipe.passes.items() if passes]
         corpora = {name: workspace.corpus(name) for name in names if name != TEACHER_LABELLED}
         if TEACHER_LABELLED not in names:

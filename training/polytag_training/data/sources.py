@@ -32,7 +32,7 @@ class SourceWeights(msgspec.Struct, forbid_unknown_fields=True):
     edited: dict[str, float] = {}  # for the held-out entity sets
 
     @classmethod
-    def read(cls, path: Path) -> "SourceWeights":
+    def read(cls, path: Path) -> SourceWeights:
         return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=cls)
 
 

@@ -19,7 +19,7 @@ class Encoder(nn.Module):
     width: int
     radius: int  # how many tokens away it can see
 
-    def states_for(self, states: Tensor, task: "Kind") -> Tensor:
+    def states_for(self, states: Tensor, task: Kind) -> Tensor:
         """What one task's head reads of the states."""
         return states
 

@@ -61,7 +61,7 @@ class Network(nn.Module):
         """Run one head, and return its scores from before any softmax."""
         return self.head(name)(self.tensors(name, inputs))
 
-    def tape(self) -> "Tape":
+    def tape(self) -> Tape:
         return Tape(self)
 
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Step:
     """One batch as the losses see it, after the encoder has read it."""
 
-    tape: "Tape"  # which runs the heads, and has the scores of those that have run
+    tape: Tape  # which runs the heads, and has the scores of those that have run
     batch: Batch
     states: Tensor
     targets: Mapping[str, Targets]  # by layer
@@ -35,7 +35,7 @@ class Step:
     random: np.random.Generator
 
     @property
-    def network(self) -> "Network":
+    def network(self) -> Network:
         return self.tape.network
 
     def inputs(self) -> Inputs:
@@ -54,15 +54,15 @@ class Kind:
         self.name = name
         self.task = task
 
-    def head(self, settings: HeadSettings, network: "Network") -> nn.Module:
+    def head(self, settings: HeadSettings, network: Network) -> nn.Module:
         """A new head, which takes its inputs by name and gives its scores by name."""
         raise NotImplementedError
 
-    def also_reads(self, network: "Network") -> tuple[str, ...]:
+    def also_reads(self, network: Network) -> tuple[str, ...]:
         """The tasks whose results this network's head takes as inputs."""
         return ()
 
-    def reads_encoder(self, network: "Network") -> bool:
+    def reads_encoder(self, network: Network) -> bool:
         return not self.reads
 
     def classes(self, layer: str, sentences: Iterable[Sentence]) -> list[str]:
@@ -81,11 +81,11 @@ class Kind:
         """The loss summed over the batch, or None if the batch teaches this task nothing."""
         return None
 
-    def sample(self, tape: "Tape", sentences: Inputs) -> Inputs:
+    def sample(self, tape: Tape, sentences: Inputs) -> Inputs:
         """Typical inputs of the head, which set its int8 scales. `sentences` has the `states`."""
         return sentences
 
-    def export(self, tape: "Tape", sentences: Inputs, scales: Mapping[str, Scale]) -> bytes:
+    def export(self, tape: Tape, sentences: Inputs, scales: Mapping[str, Scale]) -> bytes:
         """The head as an ONNX graph. `scales` are those of the bytes that the encoder gives."""
         network = tape.network
         return translate_head(

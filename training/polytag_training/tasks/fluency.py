@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Fluency(Kind):
-    def head(self, settings: HeadSettings, network: "Network") -> nn.Module:
+    def head(self, settings: HeadSettings, network: Network) -> nn.Module:
         return TokenHead({"fluency": 1}, settings, network)
 
     def loss(self, step: Step) -> Tensor:

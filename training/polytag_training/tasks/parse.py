@@ -35,7 +35,7 @@ class ArcHead(nn.Module):
     `score_arcs` makes the inputs. A token's score for itself is that of its being the root.
     """
 
-    def __init__(self, settings: HeadSettings, network: "Network") -> None:
+    def __init__(self, settings: HeadSettings, network: Network) -> None:
         super().__init__()
         width, dropout = settings.width, network.settings.dropout
         self.entry = Dense(network.encoder.width, width)
@@ -66,7 +66,7 @@ class ArcHead(nn.Module):
 class RelationHead(nn.Module):
     """hidden = relu(A [token, its head] + B[arc's length]) -> a relation and features for each."""
 
-    def __init__(self, settings: HeadSettings, network: "Network") -> None:
+    def __init__(self, settings: HeadSettings, network: Network) -> None:
         super().__init__()
         labels, width = network.settings.labels, settings.width
         self.ends = Dense(2 * network.settings.heads["parse"].width, width)
@@ -83,7 +83,7 @@ class RelationHead(nn.Module):
 
 
 class Arcs(Kind):
-    def head(self, settings: HeadSettings, network: "Network") -> nn.Module:
+    def head(self, settings: HeadSettings, network: Network) -> nn.Module:
         return ArcHead(settings, network)
 
     def loss(self, step: Step) -> Tensor | None:
@@ -105,7 +105,7 @@ class Arcs(Kind):
     def is_decoded(self, output: str) -> bool:
         return output == "arcs"
 
-    def sample(self, tape: "Tape", sentences: Inputs) -> Inputs:
+    def sample(self, tape: Tape, sentences: Inputs) -> Inputs:
         return _sample(self.name, tape, sentences)
 
     @staticmethod
@@ -141,7 +141,7 @@ class Arcs(Kind):
 class Relations(Kind):
     reads = "parse"
 
-    def head(self, settings: HeadSettings, network: "Network") -> nn.Module:
+    def head(self, settings: HeadSettings, network: Network) -> nn.Module:
         return RelationHead(settings, network)
 
     def classes(self, layer: str, sentences: Iterable[Sentence]) -> list[str]:
@@ -149,7 +149,7 @@ class Relations(Kind):
         needed = {"root", "dep"} if layer == "relation" else {NO_FEATURES}
         return sorted({label for label, n in counts.items() if n >= _RAREST_LABEL} | needed)
 
-    def sample(self, tape: "Tape", sentences: Inputs) -> Inputs:
+    def sample(self, tape: Tape, sentences: Inputs) -> Inputs:
         return _sample(self.name, tape, sentences)
 
 
@@ -158,6 +158,6 @@ def universal(relation: str | None) -> str:
     return (relation or "").partition(":")[0]
 
 
-def _sample(head: str, tape: "Tape", sentences: Inputs) -> Inputs:
+def _sample(head: str, tape: Tape, sentences: Inputs) -> Inputs:
     parse(tape.run, sentences, tape.network.settings.labels["relation"])
     return tape.inputs[head]

@@ -77,7 +77,7 @@ class RoleHead(nn.Module):
     With `traits`, those of the predicate's roleset are added to its state.
     """
 
-    def __init__(self, settings: HeadSettings, network: "Network") -> None:
+    def __init__(self, settings: HeadSettings, network: Network) -> None:
         super().__init__()
         width, dropout = settings.width, network.settings.dropout
         source = network.settings.heads["parse"] if settings.tree else network.encoder
@@ -147,14 +147,14 @@ class ArgumentHead(nn.Module):
 
 
 class Roles(Kind):
-    def head(self, settings: HeadSettings, network: "Network") -> nn.Module:
+    def head(self, settings: HeadSettings, network: Network) -> nn.Module:
         return RoleHead(settings, network)
 
-    def also_reads(self, network: "Network") -> tuple[str, ...]:
+    def also_reads(self, network: Network) -> tuple[str, ...]:
         settings = network.settings.heads[self.name]
         return ("parse",) * settings.tree + (FIRST_SENSES,) * settings.traits
 
-    def reads_encoder(self, network: "Network") -> bool:
+    def reads_encoder(self, network: Network) -> bool:
         return not network.settings.heads[self.name].tree
 
     def classes(self, layer: str, sentences: Iterable[Sentence]) -> list[str]:
@@ -190,7 +190,7 @@ class Roles(Kind):
             )
         return loss
 
-    def sample(self, tape: "Tape", sentences: Inputs) -> Inputs:
+    def sample(self, tape: Tape, sentences: Inputs) -> Inputs:
         return _sample(self.name, tape, sentences)
 
     def calibrated_by(self) -> tuple[str, ...]:
@@ -215,24 +215,24 @@ class Roles(Kind):
 class Arguments(Kind):
     reads = "srl"
 
-    def head(self, settings: HeadSettings, network: "Network") -> nn.Module:
+    def head(self, settings: HeadSettings, network: Network) -> nn.Module:
         n_types = len(network.settings.labels["role"]) // 2
         return ArgumentHead(network.settings.heads[self.reads].width, n_types, settings.width)
 
     def gives_probabilities(self, output: str) -> bool:
         return True
 
-    def sample(self, tape: "Tape", sentences: Inputs) -> Inputs:
+    def sample(self, tape: Tape, sentences: Inputs) -> Inputs:
         return _sample(self.name, tape, sentences)
 
 
-def likeliest_predicates(tape: "Tape", sentences: Inputs) -> Indexes:
+def likeliest_predicates(tape: Tape, sentences: Inputs) -> Indexes:
     """About as many as real text has, however well the predicate head has been trained."""
     probabilities = tape.run("predicate", sentences)["predicate"][:, YES]
     return np.sort((-probabilities).argsort()[: 1 + len(probabilities) // 7])
 
 
-def _sample(head: str, tape: "Tape", sentences: Inputs) -> Inputs:
+def _sample(head: str, tape: Tape, sentences: Inputs) -> Inputs:
     scorer, predicates = _scorer(tape.network), likeliest_predicates(tape, sentences)
     traits = traits_of(Random(0).choices(tape.network.lexicon.rolesets.rolesets, k=len(predicates)))
     pairs, outputs = scorer.score_pairs(tape.run, _tokens(tape, sentences), predicates, traits)
@@ -240,7 +240,7 @@ def _sample(head: str, tape: "Tape", sentences: Inputs) -> Inputs:
     return tape.inputs[head]
 
 
-def _tokens(tape: "Tape", sentences: Inputs) -> Inputs:
+def _tokens(tape: Tape, sentences: Inputs) -> Inputs:
     """A role head learns from the parser's own trees, since those are what it will be given."""
     settings = tape.network.settings
     tree = (
@@ -251,7 +251,7 @@ def _tokens(tape: "Tape", sentences: Inputs) -> Inputs:
     return role_inputs(sentences, tree)
 
 
-def _scorer(network: "Network") -> RoleScorer:
+def _scorer(network: Network) -> RoleScorer:
     return RoleScorer(network.settings.labels["role"], ARGUMENT_HEAD in network.tasks)
 
 

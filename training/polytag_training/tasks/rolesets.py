@@ -37,7 +37,7 @@ class RolesetHead(nn.Module):
 
 
 class Rolesets(Kind):
-    def head(self, settings: HeadSettings, network: "Network") -> nn.Module:
+    def head(self, settings: HeadSettings, network: Network) -> nn.Module:
         table = network.lexicon.rolesets
         return RolesetHead(
             network.encoder.width, len(table.rolesets), table.n_kinds, settings.width
@@ -64,6 +64,6 @@ class Rolesets(Kind):
         wanted = on_device(np.array(answers), grid.device)
         return functional.cross_entropy(grid, wanted, reduction="sum")
 
-    def sample(self, tape: "Tape", sentences: Inputs) -> Inputs:
+    def sample(self, tape: Tape, sentences: Inputs) -> Inputs:
         predicates = likeliest_predicates(tape, sentences)
         return candidate_inputs(sentences["states"], predicates, [(0, 0)] * len(predicates))

@@ -22,7 +22,7 @@ _PAIRS_IN_BATCH = 256
 
 
 class Similar(Kind):
-    def head(self, settings: HeadSettings, network: "Network") -> nn.Module:
+    def head(self, settings: HeadSettings, network: Network) -> nn.Module:
         return nn.Linear(network.settings.table_widths[0], settings.width, bias=False)
 
     def loss(self, step: Step) -> Tensor | None:
@@ -42,7 +42,7 @@ class Similar(Kind):
         answers = torch.arange(len(pairs), device=rows.device)
         return functional.cross_entropy(10 * words @ relatives.T, answers) * len(step.batch)
 
-    def export(self, tape: "Tape", sentences: Inputs, scales: Mapping[str, Scale]) -> bytes:
+    def export(self, tape: Tape, sentences: Inputs, scales: Mapping[str, Scale]) -> bytes:
         """word_vectors: (1, table width) -> similar: (1, n_offered), a cosine for each word."""
         projection = tape.network.head(self.name).get_parameter("weight").numpy(force=True)
         table = tape.network.word_table.get_parameter("weight").numpy(force=True)

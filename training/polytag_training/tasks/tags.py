@@ -23,9 +23,7 @@ if TYPE_CHECKING:
 class TokenHead(nn.Module):
     """Scores each token. states: (n_tokens, width) -> (n_tokens, size) for each named output."""
 
-    def __init__(
-        self, sizes: Mapping[str, int], settings: HeadSettings, network: "Network"
-    ) -> None:
+    def __init__(self, sizes: Mapping[str, int], settings: HeadSettings, network: Network) -> None:
         super().__init__()
         self.names = list(sizes)
         self.stack = Stack(network.encoder.width, settings, network.settings.dropout)
@@ -37,7 +35,7 @@ class TokenHead(nn.Module):
 
 
 class Tags(Kind):
-    def head(self, settings: HeadSettings, network: "Network") -> nn.Module:
+    def head(self, settings: HeadSettings, network: Network) -> nn.Module:
         sizes = {layer: len(network.settings.labels[layer]) for layer in self.task.layers}
         return TokenHead(sizes, settings, network)
 

@@ -75,7 +75,7 @@ class Listener:
                     room = self._make_room()
                     while len(clients) < min(room, _BACKLOG):
                         clients.append(listener.accept()[0])
-                except (BlockingIOError, ConnectionError):
+                except BlockingIOError, ConnectionError:
                     pass
                 except OSError:  # out of descriptors or memory, for now
                     await asyncio.sleep(_SWEEP_INTERVAL)

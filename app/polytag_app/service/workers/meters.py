@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from polytag.pipeline.sentences import SentenceBatch
 from polytag.pipeline.sources import Section
 from polytag.tasks.base import Steps
 
-Item = TypeVar("Item")
 Usage = list[tuple[str, float]]  # readings, under the names that `Metrics.record` knows
 
 
@@ -32,7 +31,7 @@ class Meter:
         usage, self._usage = self._usage, []
         return usage
 
-    def timed(self, stage: str, items: Iterator[Item]) -> Generator[Item, None, Any]:
+    def timed[Item](self, stage: str, items: Iterator[Item]) -> Generator[Item, None, Any]:
         """Pass on a generator's items and its result, timing it but not what is done between."""
         seconds = 0.0
         try:

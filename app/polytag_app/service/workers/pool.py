@@ -25,7 +25,7 @@ _KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 class Worker(asyncio.Protocol):
     """Each order gets one reply. The first message, which is unasked, is its process id."""
 
-    def __init__(self, on_report: "Callable[[Worker, Report | None], None]") -> None:
+    def __init__(self, on_report: Callable[[Worker, Report | None], None]) -> None:
         self.was_small = False  # whether its last turn was for small requests
         self.dropped: list[int] = []  # tasks that it has yet to be told to forget
         self.busy_since: float | None = None

@@ -41,7 +41,7 @@ class Starter:
         self._template = ours
         ours.setblocking(False)
 
-    def start(self) -> tuple[socket.socket, "Popen[bytes] | None"]:
+    def start(self) -> tuple[socket.socket, Popen[bytes] | None]:
         """A socket to a new worker, and its process if that is a child of this one."""
         if self._template:
             ours, theirs = make_channel()

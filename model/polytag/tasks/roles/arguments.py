@@ -56,7 +56,7 @@ class ArgumentDecoder(Decoder):
             if block.start:
                 yield
             more = self._decode_block(batch, tokens, traits, found["predicate"], block, options)
-            arguments = Arguments._make(map(iadd, arguments, more))
+            arguments = Arguments._make(map(iadd, arguments, more, strict=True))
         return arguments
 
     def results(self, batch: SentenceBatch, found: Found, options: Options) -> dict[str, list[str]]:

@@ -27,7 +27,9 @@ class FrameDecoder(Decoder):
         spans: Arguments = found["srl"]
         rows = found["predicate"].rows
         rolesets: list[Roleset | None] = found.get("roleset", [None] * len(rows))
-        meanings = list(map(meaning_of, spans.labels, map(rolesets.__getitem__, spans.frames)))
+        meanings = list(
+            map(meaning_of, spans.labels, map(rolesets.__getitem__, spans.frames), strict=True)
+        )
         starts, ends = np.array([spans.starts, spans.ends], np.int64)
         columns = [
             spans.labels,
@@ -39,7 +41,7 @@ class FrameDecoder(Decoder):
             columns.append(batch.positions[content_words(tree, starts, ends)].tolist())
         verbs: list[Span] = []
         arguments: list[list[Argument]] = [[] for _ in rolesets]
-        flat = map(Argument, *columns)
+        flat = map(Argument, *columns, strict=True)
         for frame, span in zip(spans.frames, flat, strict=True):
             if span.label == "V":
                 verbs.append(Span(*astuple(span)[: len(Span.__struct_fields__)]))

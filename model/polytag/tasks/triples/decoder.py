@@ -74,7 +74,13 @@ def _frames(batch: SentenceBatch, found: Found) -> Frames:
     verbs = found["predicate"].rows.tolist()
     heads = content_words(found["parse"], *np.array([spans.starts, spans.ends], np.int64)).tolist()
     roles: list[list[Role]] = [[] for _ in verbs]
-    flat = map(Role, spans.labels, map(Phrase, spans.starts, spans.ends, heads), spans.scores)
+    flat = map(
+        Role,
+        spans.labels,
+        map(Phrase, spans.starts, spans.ends, heads, strict=True),
+        spans.scores,
+        strict=True,
+    )
     for frame, role in zip(spans.frames, flat, strict=True):
         roles[frame].append(role)
     items, is_verb, sentences = {}, set(verbs), batch.sentences
@@ -100,6 +106,7 @@ def _participants(
         batch.positions[heads].tolist(),
         batch.read(name_starts, name_ends),
         [entity for _, entity in names],
+        strict=True,
     )
 
 

@@ -30,7 +30,7 @@ def read_exports(file: Annotated, items: Iterable[tuple[str, str]]) -> None:
                 texts.append(text)
         except InputError as error:
             raise file.error(place, str(error)) from None
-        except (KeyError, TypeError, AttributeError):
+        except KeyError, TypeError, AttributeError:
             raise file.error(place, "this is not in a shape that a labelling tool saves") from None
     if texts:
         add_texts(file, texts)
