@@ -1,5 +1,6 @@
 """The one command that makes a whole model."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -39,6 +40,7 @@ _HELD_OUT = ("ewt.dev", "wikigold.dev")
 )
 @click.option("--words", "n_words", default=10_000_000, help="How many words the teacher labels.")
 @click.option("--held-out", multiple=True, default=_HELD_OUT, help="Corpora to calibrate on.")
+@options.borrow
 @options.wordnet
 @options.work
 @click.pass_context
@@ -54,6 +56,7 @@ def build(
     n_teachers: int,
     n_words: int,
     held_out: tuple[str, ...],
+    borrow: Path | None,
     wordnet: Path,
     workspace: Workspace,
 ) -> None:
@@ -70,9 +73,9 @@ def build(
         click.echo(f"== {command.name} {arguments.get('run', '')}".rstrip(), err=True)
         context.invoke(command, workspace=workspace, **arguments)
 
-    def train(name: str, run: str, start: str | None = None, changes: tuple[str, ...] = ()) -> None:
+    def train(name: str, run: str, **arguments: object) -> None:
         recipe = str(recipes / f"{name}.toml")
-        step(models.train, recipe=recipe, run=run, start=start, changes=changes, wordnet=wordnet)
+        step(models.train, recipe=recipe, run=run, wordnet=wordnet, **arguments)
 
     if not workspace.vectors.exists():  # which is the last thing that `prepare` writes
         step(data.prepare, archives=archives, download=download, text=text, wordnet=wordnet)
@@ -81,6 +84,7 @@ def build(
     for seed, run in enumerate(teachers):
         train("teacher", run, changes=(f"seed = {seed}",))
     step(data.label, text=text, runs=teachers, n_words=n_words, weights=weights)
-    for start, run in zip((None, *_STUDENT_RUNS), _STUDENT_RUNS, strict=False):
-        train(run, run, start)
+    train("student", "student", borrow=borrow)
+    for start, run in pairwise(_STUDENT_RUNS):
+        train(run, run, start=start)
     step(models.export, run=_STUDENT_RUNS[-1], out=out, name=name, held_out=held_out)

@@ -31,3 +31,9 @@ changes = click.option(
 wordnet = click.option(
     "--wordnet", type=NEW, default="/usr/share/wordnet", help="WordNet's database files."
 )
+borrow = click.option(
+    "--borrow",
+    type=FOLDER,
+    metavar="BUNDLE",
+    help="Begin a new student with this bundle's encoder, and its heads that fit the recipe.",
+)

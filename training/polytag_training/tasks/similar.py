@@ -30,7 +30,8 @@ class Similar(Kind):
         if not step.related:
             return None
         network, random = step.network, step.random
-        groups = [step.related[i] for i in random.integers(len(step.related), size=_PAIRS_IN_BATCH)]
+        drawn = random.integers(len(step.related), size=_PAIRS_IN_BATCH)
+        groups = [step.related[i] for i in drawn.tolist()]
         firsts = random.integers([len(group) for group in groups])
         strides = random.integers(1, [len(group) for group in groups])
         pairs = [

@@ -29,7 +29,7 @@ class PretrainedEncoder(Encoder):
     def forward(self, inputs: TensorInputs) -> dict[str, Tensor]:
         words, passages = inputs.arrays.words, inputs.arrays.segments
         spaces = (inputs.arrays["features"][:, -1] != Space.NONE).tolist()
-        edges = zip(passages.starts, passages.ends, strict=True)
+        edges = zip(passages.starts.tolist(), passages.ends.tolist(), strict=True)
         read = self.read([Text(words[start:end], spaces[start:end]) for start, end in edges])
         rows = torch.from_numpy(np.concatenate(read)).to(inputs.device)
         states = self.entry(self.dropout(self.standardise(rows[:, :-1].float())))

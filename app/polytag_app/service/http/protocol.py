@@ -46,12 +46,12 @@ class Protocol(UpgradeIgnorer):
         self._closes_after_body = False
         self.headers = []
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._unset_keepalive_if_required()
         for start in range(0, len(data), _SLICE):
             if self.is_refused or self.transport.is_closing():
                 return
-            piece = data[start : start + _SLICE]
+            piece = bytes(data[start : start + _SLICE])
             self._n_head_bytes += len(piece)
             try:
                 self.parse(piece)

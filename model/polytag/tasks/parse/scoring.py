@@ -55,7 +55,7 @@ def _tile_inputs(sentences: Segments) -> tuple[dict[str, Indexes], Indexes]:
 
 
 def label_arcs(run: Run, tokens: Inputs, arcs: Arcs, heads: Indexes) -> dict[str, np.ndarray]:
-    steps = np.minimum(np.maximum(heads - tokens.segments.rows, -MAX_ARC_LENGTH), MAX_ARC_LENGTH)
+    steps = (heads - tokens.segments.rows).clip(-MAX_ARC_LENGTH, MAX_ARC_LENGTH)
     inputs = Inputs(
         tokens.segments, states=arcs.context, heads=heads, arc_length=steps + MAX_ARC_LENGTH
     )

@@ -63,8 +63,10 @@ class RoleTags:
         closing[firsts == lasts] = 1
         extents = self.extents.probability(firsts, lasts)
         prior = self.probabilities[firsts, : n_types + 1]
-        prior[:, 1:] = np.minimum(np.minimum(prior[:, 1:], closing), extents[:, None])
-        prior[:, 0] = 1 - prior[:, 1:].sum(1)
+        by_type = prior[:, 1:]
+        np.minimum(by_type, closing, out=by_type)
+        np.minimum(by_type, extents[:, None], out=by_type)
+        prior[:, 0] = 1 - by_type.sum(1)
         return np.maximum(prior, _LEAST_PRIOR)
 
 
@@ -88,9 +90,7 @@ class RoleScorer:
         pairs = segments_of(sentences.lengths[sentence].tolist())
         first_token = sentences.starts[sentence]
         token = first_token[pairs.owner] + pairs.position
-        distance = np.minimum(
-            np.maximum(token - predicates[pairs.owner], -MAX_DISTANCE), MAX_DISTANCE
-        )
+        distance = (token - predicates[pairs.owner]).clip(-MAX_DISTANCE, MAX_DISTANCE)
         inputs = Inputs(
             pairs,
             sentences,
