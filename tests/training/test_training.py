@@ -1,6 +1,9 @@
 import json
+import os
 import shutil
+import socket
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -146,6 +149,30 @@ def test_a_stopped_run_goes_on_to_the_same_weights(train, work, monkeypatch):
 def test_training_goes_on_from_a_bundle(train, bundle):
     output = train("onward", "--start", bundle, "--set", 'passes."ewt.train"=0.2')
     assert json.loads(output.split("ewt.dev: ")[-1])["srl"] > 90
+
+
+def test_a_new_network_borrows_what_fits_it(train, bundle, work):
+    still = "rates = { matrices = 0, rest = 0, tables = 0, words = 0 }"
+    changes = still, 'passes."ewt.train"=0.2', "network.heads.parse.width=16"
+    options = [part for change in changes for part in ("--set", change)]
+    scores = json.loads(train("lent", "--borrow", bundle, *options).split("ewt.dev: ")[-1])
+    assert min(scores["xpos"], scores["chunk"], scores["srl"]) > 90
+    assert scores["las"] < 50
+    wider = "--set", "network.encoder.width=48"
+    assert "differs in shape" in train("wider", "--borrow", bundle, *wider, status=1)
+
+
+def test_two_processes_train_one_network(home, work):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launch = "--nproc-per-node", 2, "--master-addr", "127.0.0.1", "--master-port", port
+    own = home / "tiny.toml", "--run", "pair", "--wordnet", home / "wordnet", "--work", work
+    command = "torch.distributed.run", *launch, "-m", "polytag_training", "train", *own
+    env = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
+    subprocess.run([sys.executable, "-m", *map(str, command)], check=True, timeout=300, env=env)
+    model = LiveModel(load_checkpoint(work / "runs" / "pair.pt"))
+    scores = summary(evaluate(Pipeline(model), Workspace(work).corpus("ewt.test")))
+    assert min(scores["xpos"], scores["las"], scores["srl"]) > 90
 
 
 def test_the_comparison_writes_a_table_and_a_plot(cli, home, work, tmp_path):
