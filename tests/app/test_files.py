@@ -52,7 +52,7 @@ TWINS = {
     "old mac.csv": table(lineterminator="\r"),
     "hint.csv": "sep=;\n" + table(delimiter=";"),
     "details.csv": "Exported,2026-01-02\nBy,Ann\n\n" + table(),
-    "trailing.csv": table(lineterminator=",\n") + ",,\n  \n",
+    "trailing.csv": table(lineterminator="\r").replace("\r", ",\n") + ",,\n  \n",
     "padded.csv": table(quoting=csv.QUOTE_ALL).replace('","', '", "'),
     "joined.csv": table(lineterminator="\n").replace("\n9,", "\nid,text\n9,"),
     "index.csv": table([("", "text", "id"), *((i, t, n) for i, (n, t) in enumerate(EXPECTED))]),
