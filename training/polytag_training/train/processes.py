@@ -1,7 +1,7 @@
 """Data parallelism: under `torchrun`, each process takes a share of every batch.
 
-A student is so small that one process spends most of its time in Python and leaves a GPU idle. So
-the processes share one GPU, which the Gloo backend allows and NCCL does not.
+A student is so small that much of its time goes in Python, which threads cannot share. The Gloo
+backend works on CPUs, and lets several processes share one GPU, which NCCL does not.
 """
 
 from collections.abc import Sequence
