@@ -1,7 +1,6 @@
 """Which optimizer updates which weights, and how fast."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -12,8 +11,6 @@ from polytag_training.network.devices import fast_precision
 from polytag_training.network.layers import Dense
 from polytag_training.network.network import Network
 
-_FOR_ADAM = ("rest", "tables")
-
 
 class Rates(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Peak learning rates."""
@@ -22,6 +19,9 @@ class Rates(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rest: float = 0.002
     tables: float = 0.01
     words: float = 0.002
+    encoder: float = (
+        1.0  # a factor on all of the encoder's rates, so that a borrowed one forgets less
+    )
     weight_decay: float = 0.01
     warm_up: float = 0.03  # shares of the run: rising, then level, then falling to zero
     cool_down: float = 0.7
@@ -36,8 +36,8 @@ class Muon(torch.optim.Optimizer):
     PyTorch's own always works in bfloat16, which is very slow on a CPU that lacks it.
     """
 
-    def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float) -> None:
-        super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
+    def __init__(self, groups: list[dict[str, Any]], weight_decay: float) -> None:
+        super().__init__(groups, {"weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -74,23 +74,28 @@ def _orthogonalised(updates: Tensor) -> Tensor:
 
 
 def build_optimizers(network: Network, rates: Rates) -> list[torch.optim.Optimizer]:
-    groups: dict[str, list[Tensor]] = {name: [] for name in rates.__struct_fields__}
+    """Each group of weights has its `peak` rate, from which the loop sets its `lr`."""
+    weights: defaultdict[tuple[str, float], list[Tensor]] = defaultdict(list)
     for path, module in network.named_modules():
         for weight in (w for w in module.parameters(recurse=False) if w.requires_grad):
             is_hidden = isinstance(module, Dense) and weight.ndim == 2 and "output" not in path
             if isinstance(module, nn.Embedding):
-                groups["words" if module.sparse else "tables"].append(weight)
+                kind = "words" if module.sparse else "tables"
             else:
-                groups["matrices" if is_hidden and rates.matrices else "rest"].append(weight)
-    dense = [{"params": groups[name], "lr": getattr(rates, name)} for name in _FOR_ADAM]
-    optimizers: list[torch.optim.Optimizer] = [
-        torch.optim.AdamW(dense, betas=(0.9, 0.98), weight_decay=rates.weight_decay, fused=True)
-    ]
-    if groups["matrices"]:
-        optimizers.append(Muon(groups["matrices"], rates.matrices, rates.weight_decay))
-    if groups["words"]:
-        optimizers.append(torch.optim.SparseAdam(groups["words"], rates.words))
-    for optimizer in optimizers:
-        for group in optimizer.param_groups:
-            group["peak"] = group["lr"]
+                kind = "matrices" if is_hidden and rates.matrices else "rest"
+            factor = rates.encoder if path.startswith("encoder") else 1
+            weights[kind, factor * getattr(rates, kind)].append(weight)
+
+    def groups(*kinds: str) -> list[dict[str, Any]]:
+        return [{"params": w, "peak": peak} for (kind, peak), w in weights.items() if kind in kinds]
+
+    decay, optimizers = rates.weight_decay, list[torch.optim.Optimizer]()
+    if dense := groups("rest", "tables"):
+        optimizers.append(
+            torch.optim.AdamW(dense, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+        )
+    if matrices := groups("matrices"):
+        optimizers.append(Muon(matrices, decay))
+    if words := groups("words"):
+        optimizers.append(torch.optim.SparseAdam(words))
     return optimizers
