@@ -98,8 +98,7 @@ class Inputs(dict[str, Any]):
 
     def __missing__(self, name: str) -> np.ndarray:
         dilation, over_tokens = _NEIGHBOURS[name]
-        self[name] = rows = (self.tokens if over_tokens else self.segments).neighbours(dilation)
-        return rows
+        return (self.tokens if over_tokens else self.segments).neighbours(dilation)
 
 
 def group[Item](items: list[Item], rows: Indexes, stops: Indexes) -> list[list[Item]]:

@@ -71,7 +71,8 @@ def test_an_anchor_is_the_highest_word_above_a_token_that_is_not_above_the_predi
         return [row] if heads[row] == row else [*line(heads[row]), row]
 
     predicates, tokens = np.array(list(product(range(9), repeat=2))).T
-    found = path_inputs(np.array([heads[i] for i in range(9)]), np.arange(9), predicates, tokens)
+    rows = np.arange(9)
+    found = path_inputs(np.array([heads[i] for i in rows]), rows, rows, Segments([9] * 9), tokens)
     expected = [
         next((row for row in line(token) if row not in line(predicate)), token)
         for predicate, token in zip(predicates, tokens, strict=True)

@@ -7,40 +7,51 @@ nearly always the whole phrase of one anchor.
 
 import numpy as np
 
-from polytag.indexes import Indexes
+from polytag.indexes import Indexes, Segments
 
 N_HEIGHTS = 4  # forks further above the predicate share a row of each table
 N_PLACES = 8  # whether a token begins its anchor's phrase, ends it, and is the anchor itself
 
 
 def path_inputs(
-    heads: Indexes, relations: Indexes, predicates: Indexes, tokens: Indexes
+    heads: Indexes, relations: Indexes, predicates: Indexes, pairs: Segments, tokens: Indexes
 ) -> dict[str, Indexes]:
-    """`heads` and `relations` have a row for each token; the others are the rows of each pair."""
-    lines, depths = lines_of_descent(heads)
-    own, other = lines[tokens], lines[predicates]
-    n_shared = ((own == other) & (own >= 0)).sum(1)
-    anchors = lines[tokens, np.minimum(n_shared, depths[tokens])]
-    branches = lines[predicates, np.minimum(n_shared, depths[predicates])]
-    heights = np.minimum(depths[predicates] + 1 - n_shared, N_HEIGHTS - 1)
+    """`heads` and `relations` have a row for each token, and `tokens` has each pair's token.
+
+    `pairs` has a segment for each of the `predicates`.
+    """
+    shifts = pairs.rows - tokens  # from a token's row to its pair in the same frame
+    above, heights, branches = _ways_up(heads, predicates, shifts[pairs.starts])
+    on_way = np.full(len(tokens), -1)  # each pair's place in `above`, if it has one
+    on_way[above] = np.arange(len(above))
+    is_above = on_way >= 0
+    parents = heads[tokens] + shifts
+    # Climb from each pair until the next step would be a fork. The steps double each time.
+    tops = np.where(is_above | is_above[parents], pairs.rows, parents)
+    while np.count_nonzero((higher := tops[tops]) != tops):
+        tops = higher
+    forks = on_way[np.where(is_above, pairs.rows, parents[tops])]
+    anchors, heights = tokens[tops], heights[forks]
     is_new = np.ones(len(tokens) + 1, np.int64)
-    is_new[1:-1] = (anchors[1:] != anchors[:-1]) | (predicates[1:] != predicates[:-1])
-    is_above = n_shared > depths[tokens]
+    is_new[1:-1] = tops[1:] != tops[:-1]
     places = np.where(is_above, 4, is_new[:-1] + 2 * is_new[1:] + 4 * (anchors == tokens))
     return {
         "pair_anchor": anchors,
         "pair_relation": relations[anchors] * N_HEIGHTS + heights,
-        "pair_branch": relations[branches] * N_HEIGHTS + heights,
+        "pair_branch": relations[branches[forks]] * N_HEIGHTS + heights,
         "pair_place": places * N_HEIGHTS + heights,
     }
 
 
-def lines_of_descent(heads: Indexes) -> tuple[Indexes, Indexes]:
-    """For each row, the rows from its root down to itself and then -1s; and its depth."""
-    upward = [np.arange(len(heads))]
-    while ((above := heads[upward[-1]]) != upward[-1]).any():
-        upward.append(above)
-    lines = np.array(upward).T
-    depths = (lines != lines[:, -1:]).sum(1)
-    steps_up = depths[:, None] - np.arange(lines.shape[1])
-    return np.where(steps_up < 0, -1, np.take_along_axis(lines, steps_up, 1)), depths
+def _ways_up(heads: Indexes, predicates: Indexes, shifts: Indexes) -> Indexes:
+    """Three rows, with a column for each word from each predicate up to its root.
+
+    They are the word's pair, its height above the predicate, and the row of the word before it.
+    """
+    columns = []
+    for row, shift in zip(predicates.tolist(), shifts.tolist(), strict=True):
+        below, height = row, 0
+        while not height or row != below:
+            columns.append((row + shift, min(height, N_HEIGHTS - 1), below))
+            row, below, height = heads.item(row), row, height + 1
+    return np.array(columns).T

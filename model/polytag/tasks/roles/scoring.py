@@ -105,7 +105,7 @@ class RoleScorer:
         )
         if "heads" in tokens:
             tree = tokens["heads"], tokens["relations"]
-            inputs |= path_inputs(*tree, predicates[pairs.owner], token)
+            inputs |= path_inputs(*tree, predicates, pairs, token)
         return inputs, run("srl", inputs)
 
     def score_spans(self, run: Run, pairs: Inputs, outputs: Mapping[str, Any]) -> Candidates:
