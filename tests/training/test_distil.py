@@ -67,7 +67,7 @@ def test_one_command_teaches_a_student_and_can_be_run_again(cli, home, work, tra
 
     def build(out):
         options = "--recipes", recipes, "--spacy-model", transformer, "--held-out", "ewt.dev"
-        more = "--wordnet", home / "wordnet", "--work", work, "--out", out
+        more = "--wordnet", home / "wordnet", "--work", work, "--out", out, "--teachers", 2
         return cli("build", home / "archives", tmp_path / "text", *options, *more)
 
     output = build(tmp_path / "bundle")

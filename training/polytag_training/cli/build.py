@@ -35,10 +35,10 @@ _HELD_OUT = ("ewt.dev", "wikigold.dev")
     "--teachers",
     "n_teachers",
     type=click.IntRange(min=1),
-    default=2,
+    default=1,
     help="How many teachers label together, each trained from another seed.",
 )
-@click.option("--words", "n_words", default=10_000_000, help="How many words the teacher labels.")
+@click.option("--words", "n_words", default=2_000_000, help="How many words the teacher labels.")
 @click.option("--held-out", multiple=True, default=_HELD_OUT, help="Corpora to calibrate on.")
 @options.borrow
 @options.wordnet

@@ -26,6 +26,7 @@ from polytag_training.tasks.base import Step
 from polytag_training.tasks.registry import LOSS_WEIGHTS
 from polytag_training.train.optimizers import build_optimizers
 from polytag_training.train.processes import Processes
+from polytag_training.train.recipe import Recipe
 
 _SECONDS_BETWEEN_SAVES = 60
 
@@ -66,7 +67,7 @@ def train(
 
     state: dict[str, Any] = {"recipe": msgspec.json.encode(recipe), "round": 0, "step": 0}
     if checkpoint and checkpoint.exists():
-        state = _resume(checkpoint, state["recipe"], network, optimizers)
+        state = _resume(checkpoint, recipe, network, optimizers)
     last_saved = time.monotonic()
 
     def save() -> None:
@@ -130,11 +131,11 @@ def _update(
 
 
 def _resume(
-    checkpoint: Path, recipe: bytes, network: Network, optimizers: list[torch.optim.Optimizer]
+    checkpoint: Path, recipe: Recipe, network: Network, optimizers: list[torch.optim.Optimizer]
 ) -> dict[str, Any]:
     saved = read_checkpoint(checkpoint)
     state = saved["progress"]
-    if state["recipe"] != recipe:
+    if msgspec.json.decode(state["recipe"], type=Recipe) != recipe:
         raise DataError(f"{checkpoint} is from another recipe; delete it, or name another run.")
     network.load_state_dict(saved["weights"])
     for optimizer, saved_state in zip(optimizers, state.pop("optimizers"), strict=False):
