@@ -12,7 +12,7 @@ from polytag.tasks.triples.statements import Statement
 from polytag.tasks.triples.tree import Tree
 from polytag.tasks.triples.verbs import continues
 
-WEIGHTS = np.array([0.58, 2.16, -0.19, -1.32, -3.4, -0.69, -0.87, 0.24, -0.66])
+WEIGHTS = np.array([0.54, 1.47, 0.69, -1.43, -3.22, -0.93, -0.81, -0.33, -0.64])
 
 
 def features_of(tree: Tree, statement: Statement) -> tuple[float, ...]:
