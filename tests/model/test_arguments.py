@@ -9,7 +9,7 @@ from polytag.pipeline.sources import Source
 
 
 class Scripted(Bundle):
-    """The shipped model, with other probabilities in place of its role head's."""
+    """The shipped model, with other probabilities in place of its role head's, left uncorrected."""
 
     def __init__(self):
         super().__init__(SHIPPED)
@@ -20,6 +20,8 @@ class Scripted(Bundle):
         outputs = super().run(network, inputs)
         if network == "srl":
             outputs["role"] = self.script(len(outputs["role"])).astype(np.float32)
+        if network == "_arguments":
+            outputs["weight"][:] = 1
         return outputs
 
 

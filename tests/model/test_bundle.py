@@ -1,15 +1,14 @@
 import json
 import shutil
 import subprocess
-from hashlib import sha256
 
-import onnx
 import pytest
 
 from benchmarks.service import POLYTAG
 from polytag import BundleError, Tagger
 from polytag.bundle.loader import SHIPPED
 from polytag_training.tasks.registry import kind_of
+from tests.namesakes import bundle_with_namesakes
 
 
 @pytest.fixture
@@ -64,22 +63,10 @@ def test_a_mismatched_file_stops_the_service_plainly(copy):
 
 
 @pytest.mark.parametrize("name", ["parse", "triples"])
-def test_a_users_own_head_keeps_a_name_that_a_later_task_took(copy, name):
-    """An earlier release let a head of spans have these names. Here the chunker stands for one."""
-    graph = onnx.load(copy / "chunk.onnx")
-    graph.graph.output[0].name = graph.graph.node[-1].output[0] = name
-    content = graph.SerializeToString()
-    (copy / f"{name}.onnx").write_bytes(content)
-
-    def rename(manifest):
-        del manifest["heads"]["parse"], manifest["heads"]["_relations"]
-        labels = manifest["heads"]["chunk"]["labels"]["chunk"]
-        manifest["heads"][name] = {"kind": "spans", "labels": {name: labels}}
-        manifest["files"][f"{name}.onnx"] = sha256(content).hexdigest()
-
-    edit_manifest(copy, rename)
-    [sentence] = Tagger(copy).annotate("Owls hunt mice.", tasks=[name, "srl"]).sentences
-    assert [span.label for span in sentence.custom[name]] == ["NP", "VP", "NP"]
+def test_a_users_own_head_keeps_a_name_that_a_later_task_took(tmp_path, name):
+    tagger = Tagger(bundle_with_namesakes(tmp_path))
+    [sentence] = tagger.annotate("Ada bought the drum.", tasks=[name, "srl"]).sentences
+    assert sentence.custom[name][0].text == "Ada"
     assert (
         sentence.tokens[0].head is sentence.triples is sentence.frames[0].arguments[0].head is None
     )

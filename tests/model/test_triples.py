@@ -51,8 +51,8 @@ def test_a_passive_keeps_its_voice_and_its_labels_say_who_acted(tagger):
     ("text", "expected"),
     [
         (
-            "The firm that hired Ana closed.",
-            [("The firm", "hired", "Ana"), ("The firm", "closed", None)],
+            "The firm that hired Ana has closed.",
+            [("The firm", "hired", "Ana"), ("The firm", "has closed", None)],
         ),
         (
             "The boat which Maria sold has sunk.",

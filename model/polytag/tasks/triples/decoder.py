@@ -85,8 +85,10 @@ def _frames(batch: SentenceBatch, found: Found) -> Frames:
         roles[frame].append(role)
     items, is_verb, sentences = {}, set(verbs), batch.sentences
     for row in batch.begins_item.nonzero()[0].tolist():
-        if opening := [each for each in range(row, row + _FURTHEST_VERB + 1) if each in is_verb]:
-            items[opening[0]] = int(sentences.starts[sentences.owner[row]])
+        sentence = sentences.owner[row]
+        near = range(row, min(row + _FURTHEST_VERB + 1, sentences.ends[sentence]))
+        if opening := [each for each in near if each in is_verb]:
+            items[opening[0]] = int(sentences.starts[sentence])
     return Frames(verbs, found.get("roleset", [None] * len(verbs)), roles, items)
 
 

@@ -39,6 +39,12 @@ class Tree:
     def dependents(self, row: int, relations: Container[str]) -> list[int]:
         return [child for child in self.children[row] if self.relations[child] in relations]
 
+    def lemma_beside(self, row: int, step: int) -> str:
+        """The lemma so many rows on, or "" if that is outside the sentence."""
+        other = row + step
+        is_inside = 0 <= other < len(self.heads) and self._root(other) == self._root(row)
+        return self.lemmas[other] if is_inside else ""
+
     def clause_head(self, verb: int) -> int:
         """The word that a verb's subject and auxiliaries hang from: "big" in "It has been big"."""
         return self.heads[verb] if self.relations[verb] == "cop" else verb
@@ -85,6 +91,11 @@ class Tree:
                     break
                 end = self._furthest(child, -1)
         return Phrase(max(start, within.start), min(end + 1, within.end), head)
+
+    def _root(self, row: int) -> int:
+        while self.heads[row] != row:
+            row = self.heads[row]
+        return row
 
     def _furthest(self, row: int, side: int) -> int:
         """The first row (side 0) or the last (side -1) of a word's phrase."""

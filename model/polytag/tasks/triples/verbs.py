@@ -37,7 +37,7 @@ def read_verb_group(
         helpers.update(leader.helpers, leader.words, tree.dependents(head, ("mark",)))
         modal = leader.verb if tree.lemmas[leader.verb] == "have" else leader.modal
         is_denied |= leader.is_denied
-    elif leader and modal is None and _shares_auxiliaries(tree, verb, leader.verb):
+    elif leader and modal in (None, leader.modal) and _shares_auxiliaries(tree, verb, leader.verb):
         helpers.update(
             x for x in leader.helpers if not (negations and tree.lemmas[x] in _NEGATIONS)
         )
@@ -83,9 +83,9 @@ def _negations(tree: Tree, head: int, roles: list[Role]) -> list[int]:
     for child in tree.dependents(head, ("advmod", "cc", "cc:preconj", "mark")):
         if tree.lemmas[child] in _NEGATIONS:
             rows.append(child)
-        elif tree.lemmas[child - 1 : child + 1] in (["no", "long"], ["no", "longer"]):
+        elif tree.lemmas[child] in ("long", "longer") and tree.lemma_beside(child, -1) == "no":
             rows += child - 1, child
-    return [x for x in rows if tree.lemmas[x + 1 : x + 2] not in (["only"], ["just"], ["merely"])]
+    return [x for x in rows if tree.lemma_beside(x, 1) not in ("only", "just", "merely")]
 
 
 def _is_no_occasion(tree: Tree, noun: int) -> bool:
