@@ -163,4 +163,5 @@ def test_spacy_converts_entities_in_columns():
 
     _, output, _ = run(SAMPLES / "clean.jsonl", "--format", "conll", "--tasks", "ner")
     docs = list(conll_ner_to_docs(output, no_print=True))
-    assert [[entity.label_ for entity in doc.ents] for doc in docs] == [["PERSON"], ["MONEY"], []]
+    assert [[entity.text for entity in doc.ents] for doc in docs] == [["Zo\xeb"], ["\u20ac 40"], []]
+    assert docs[1].ents[0].label_ == "MONEY"

@@ -158,3 +158,8 @@ def test_lines_are_never_joined_when_each_is_a_sentence(tagger):
 def test_an_emoji_is_no_part_of_a_name(tagger):
     found = sentences(tagger, "Maria \u2764\ufe0f Tom flew to \U0001f1f5\U0001f1f9 Lisbon.")
     assert [entity.text for each in found for entity in each.entities] == ["Maria", "Tom", "Lisbon"]
+
+
+def test_a_sentence_goes_on_in_lower_case_after_an_address(tagger):
+    text = "We read https://example.com:8080/a/b today."
+    assert [sentence.text for sentence in tagger.annotate(text).sentences] == [text]

@@ -94,6 +94,8 @@ _GOES_ON = re.compile(
     r"|(?<!\.)[\"'\u201d\u2019]\s++(?!(?:He|She|They|We|It|The)\b)"
     rf"(?=(?:[A-Z][\w.'-]{{0,20}}\s){{1,3}}(?:{_SPEECH_VERBS}\b|[a-z]{{2,12}}ed[.,])))"
 )
+# An address is often a sentence by itself, but not where a word in lower case follows on its line.
+_AFTER_ADDRESS = re.compile(r"://(?:[^\s:]|:\d)++(?<![.!?]) (?=[a-z]++(?![:.]\S))")
 _DEFINED_TERM = re.compile(r"You(?<=[a-z,] You)(?=r?s?\b[^.!?\n]{0,300}\.)")
 _EMOJI = rf"(?:[\u2600-\u27bf\U0001f000-\U0001faff][{MODIFIERS}]*+|(?<= ){EMOTICON})"
 _EMOTICON_START = re.compile(" [:;=]")
@@ -160,6 +162,8 @@ def _hide_quote_prefixes(prose: Prose) -> tuple[Prose, dict[int, int]]:
 
 def _sentence_rules(text: str) -> dict[int, Start]:
     starts = {match.end(): Start.NEVER for match in _GOES_ON.finditer(text)}
+    if "://" in text:
+        starts |= {match.end(): Start.NEVER for match in _AFTER_ADDRESS.finditer(text)}
     if "You" in text:
         starts |= {match.start(): Start.NEVER for match in _DEFINED_TERM.finditer(text)}
     may_have_emoji = not text.isascii() and _SYMBOL.search(text)
