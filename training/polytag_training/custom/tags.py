@@ -71,7 +71,7 @@ def span_pattern(counts: Counter[str]) -> re.Pattern[str] | None:
     marked = {tag: n for tag, n in counts.items() if tag not in _OUTSIDE}
     for pattern in _PREFIXED, _SUFFIXED, _BARE:
         edges = {tag: match["edge"] for tag in marked if (match := pattern.fullmatch(tag))}
-        opens = not set(edges.values()).isdisjoint("BIbiSU" if pattern is _PREFIXED else "B")
+        opens = not set(edges.values()).isdisjoint("BISUbisu" if pattern is _PREFIXED else "B")
         if opens and 2 * sum(marked[tag] for tag in edges) > sum(marked.values()):
             return pattern
     return None
