@@ -38,7 +38,7 @@ _HELD_OUT = ("ewt.dev", "wikigold.dev")
     default=1,
     help="How many teachers label together, each trained from another seed.",
 )
-@click.option("--words", "n_words", default=2_000_000, help="How many words the teacher labels.")
+@options.labelled_words
 @click.option("--held-out", multiple=True, default=_HELD_OUT, help="Corpora to calibrate on.")
 @options.borrow
 @options.wordnet

@@ -89,7 +89,7 @@ def label_entities(
     default=["teacher"],
     help="The run that labels. Give several for the mean of their answers.",
 )
-@click.option("--words", "n_words", default=2_000_000, help="How many words to label.")
+@options.labelled_words
 @_weights
 @options.work
 def label(

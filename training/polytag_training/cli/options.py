@@ -37,3 +37,6 @@ borrow = click.option(
     metavar="BUNDLE",
     help="Begin a new student with this bundle's encoder, and its heads that fit the recipe.",
 )
+labelled_words = click.option(
+    "--words", "n_words", default=2_000_000, help="How many words the teacher labels."
+)

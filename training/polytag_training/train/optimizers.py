@@ -19,9 +19,7 @@ class Rates(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rest: float = 0.002
     tables: float = 0.01
     words: float = 0.002
-    encoder: float = (
-        1.0  # a factor on all of the encoder's rates, so that a borrowed one forgets less
-    )
+    encoder: float = 1.0  # a factor on the encoder's rates, so that a borrowed one forgets less
     weight_decay: float = 0.01
     warm_up: float = 0.03  # shares of the run: rising, then level, then falling to zero
     cool_down: float = 0.7

@@ -35,7 +35,8 @@ class TripleDecoder(Decoder):
     ) -> dict[str, list[list[Triple]]]:
         parse: Parse = found["parse"]
         relations = names_of(parse.relations, parse.relation_names)
-        tree = Tree(found["lemma"]["lemma"], found["pos"]["xpos"], parse.heads.tolist(), relations)
+        lemmas, tags = found["lemma"]["lemma"], found["pos"]["xpos"]
+        tree = Tree(lemmas, tags, parse.heads.tolist(), relations, batch.sentences)
         starts, ends, types, _ = (column.tolist() for column in found["ner"])
         entity_at = [-1] * len(relations)
         for number, (start, end) in enumerate(zip(starts, ends, strict=True)):

@@ -3,6 +3,8 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from polytag.indexes import Segments
+
 NOUN_TAGS = frozenset(["NN", "NNS", "NNP", "NNPS", "PRP", "CD", "$"])
 SUBJECTS = frozenset(["nsubj", "nsubj:pass", "nsubj:outer", "csubj", "csubj:pass"])
 NOUN_CLAUSES = frozenset(["acl", "acl:relcl"])
@@ -25,8 +27,14 @@ class Tree:
     """Everything is by row. A root is its own head."""
 
     def __init__(
-        self, lemmas: Sequence[str], tags: Sequence[str], heads: list[int], relations: list[str]
+        self,
+        lemmas: Sequence[str],
+        tags: Sequence[str],
+        heads: list[int],
+        relations: list[str],
+        sentences: Segments,
     ) -> None:
+        self._owners = sentences.owner
         self.lemmas = [lemma.lower() for lemma in lemmas]
         self.tags = tags
         self.heads = heads
@@ -42,7 +50,7 @@ class Tree:
     def lemma_beside(self, row: int, step: int) -> str:
         """The lemma so many rows on, or "" if that is outside the sentence."""
         other = row + step
-        is_inside = 0 <= other < len(self.heads) and self._root(other) == self._root(row)
+        is_inside = 0 <= other < len(self.heads) and self._owners[other] == self._owners[row]
         return self.lemmas[other] if is_inside else ""
 
     def clause_head(self, verb: int) -> int:
@@ -91,11 +99,6 @@ class Tree:
                     break
                 end = self._furthest(child, -1)
         return Phrase(max(start, within.start), min(end + 1, within.end), head)
-
-    def _root(self, row: int) -> int:
-        while self.heads[row] != row:
-            row = self.heads[row]
-        return row
 
     def _furthest(self, row: int, side: int) -> int:
         """The first row (side 0) or the last (side -1) of a word's phrase."""
