@@ -9,7 +9,7 @@ from polytag.pipeline.sources import Source
 
 
 class Scripted(Bundle):
-    """The shipped model, with other probabilities in place of its role head's, left uncorrected."""
+    """The shipped model, with other probabilities in place of its role head's."""
 
     def __init__(self):
         super().__init__(SHIPPED)
@@ -20,8 +20,6 @@ class Scripted(Bundle):
         outputs = super().run(network, inputs)
         if network == "srl":
             outputs["role"] = self.script(len(outputs["role"])).astype(np.float32)
-        if network == "_arguments":
-            outputs["weight"][:] = 1
         return outputs
 
 
@@ -62,7 +60,9 @@ def test_frames_are_well_formed_whatever_the_probabilities(model, seed):
         assert [span.label for span in spans].count("ARG0") <= 1
 
 
-def test_a_long_argument_survives_many_doubtful_ends(model):
+def test_a_long_argument_survives_many_doubtful_ends(model, monkeypatch):
+    monkeypatch.delitem(model.manifest.heads, "_arguments")  # it would judge the nonsense words
+
     def script(n_rows):
         probabilities = np.zeros((n_rows, len(model.labels)))
         probabilities[1, model.labels.index("B-ARG1")] = 1

@@ -62,11 +62,14 @@ def test_a_mismatched_file_stops_the_service_plainly(copy):
     assert "Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize("name", ["parse", "triples"])
-def test_a_users_own_head_keeps_a_name_that_a_later_task_took(tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "labels"), [("parse", ["NP", "VP", "NP"]), ("triples", ["PERSON"])]
+)
+def test_a_users_own_head_keeps_a_name_that_a_later_task_took(tmp_path, name, labels):
     tagger = Tagger(bundle_with_namesakes(tmp_path))
     [sentence] = tagger.annotate("Ada bought the drum.", tasks=[name, "srl"]).sentences
     assert sentence.custom[name][0].text == "Ada"
+    assert [span.label for span in sentence.custom[name]] == labels
     assert (
         sentence.tokens[0].head is sentence.triples is sentence.frames[0].arguments[0].head is None
     )
