@@ -64,6 +64,12 @@ def _neighbours(segments: Segments, dilation: int) -> Indexes:
     return found
 
 
+def distance_rows(distances: Indexes, furthest: int) -> Indexes:
+    """Rows of a table of distances from `-furthest` to `furthest`. Those beyond share its ends."""
+    rows: Indexes = np.maximum(distances + furthest, 0)
+    return np.minimum(rows, 2 * furthest)
+
+
 def neighbours_input(dilation: int, *, over_tokens: bool = False) -> str:
     """The name under which a convolution asks `Inputs` for its rows' neighbours."""
     return f"{'token_' * over_tokens}neighbours_{dilation}"

@@ -1,7 +1,10 @@
 """Opens a bundle on ONNX Runtime. It is checked against its hashes, and holds no pickle."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
-from hashlib import sha256
+from hashlib import file_digest, sha256
+from io import BufferedReader
 from pathlib import Path
 
 import msgspec
@@ -22,7 +25,8 @@ SHIPPED = Path(__file__).parents[1] / "shipped"
 class Bundle:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        content = self._read(MANIFEST)
+        with self._file(MANIFEST) as file:
+            content = file.read()
         self.manifest = parse_manifest(content, folder / MANIFEST)
         self.hash = sha256(content).hexdigest()
         try:
@@ -37,17 +41,23 @@ class Bundle:
         return dict(zip(output_names, outputs, strict=True))
 
     def read_checked(self, name: str) -> bytes:
-        content = self._read(name)
-        if sha256(content).hexdigest() != self.manifest.files.get(name):
+        with self._file(name) as file:
+            content = file.read()
+        self._check(name, sha256(content).hexdigest())
+        return content
+
+    def _check(self, name: str, digest: str) -> None:
+        if digest != self.manifest.files.get(name):
             raise BundleError(
                 f"{self.folder / name} does not match its hash in {MANIFEST}: it is corrupt or"
                 " from another bundle. Copy or export the bundle again."
             )
-        return content
 
-    def _read(self, name: str) -> bytes:
+    @contextmanager
+    def _file(self, name: str) -> Iterator[BufferedReader]:
         try:
-            return (self.folder / name).read_bytes()
+            with (self.folder / name).open("rb") as file:
+                yield file
         except OSError as error:
             raise BundleError(
                 f"Cannot read {self.folder / name} ({error.strerror}). A model is a whole bundle"
@@ -56,7 +66,8 @@ class Bundle:
 
     def _open(self, name: str) -> tuple[onnxruntime.InferenceSession, list[str], list[str]]:
         path = self.folder / f"{name}.onnx"
-        self.read_checked(path.name)
+        with self._file(path.name) as file:
+            self._check(path.name, file_digest(file, sha256).hexdigest())
         try:
             session = onnxruntime.InferenceSession(
                 path, session_options(), ["CPUExecutionProvider"]

@@ -61,7 +61,7 @@ def traits_of(rolesets: Sequence[Roleset | None]) -> Indexes:
     """(n_rolesets, N_TRAITS). Row 0 of the table stands for what is not known."""
     unknown = (0,) * N_TRAITS
     rows = [(each and each.traits) or unknown for each in rolesets]
-    return np.array(rows, np.int64).reshape(-1, N_TRAITS)
+    return np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, N_TRAITS)
 
 
 @cache

@@ -7,8 +7,9 @@
 5. and the results are assembled.
 """
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
@@ -85,5 +86,5 @@ def _decode(decoders: Sequence[Decoder], batch: SentenceBatch, options: Options)
     found: dict[str, Any] = {}
     for decoder in decoders if batch.words else ():
         value = decoder.decode(batch, found, options)
-        found[decoder.name] = (yield from value) if isinstance(value, Generator) else value
+        found[decoder.name] = (yield from value) if isinstance(value, GeneratorType) else value
     return found

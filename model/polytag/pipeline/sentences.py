@@ -13,6 +13,7 @@ from polytag.options import Options
 from polytag.pipeline.encode import Encoded, Tokens
 from polytag.pipeline.marks import mark_tokens
 from polytag.text.features import Space
+from polytag.text.kinds import WordKind
 from polytag.text.lexemes import Column, Start
 
 
@@ -27,7 +28,7 @@ class SentenceBatch:
         self.lexemes = tokens.lexemes
         self.words = [lexeme.form for lexeme in tokens.lexemes]
         self.states = tokens.states
-        self.kinds = tokens.numbers[:, Column.KIND]
+        self.kinds = tokens.numbers[:, Column.KIND].astype(np.uint8).tobytes()  # each `WordKind`
         self.given = tokens.numbers[:, Column.GIVEN]
         self._numbers = tokens.numbers
         self.starts, self.ends = tokens.starts, tokens.ends
@@ -58,6 +59,11 @@ class SentenceBatch:
     @property
     def follows_space(self) -> np.ndarray:
         return self._numbers[:, -1] != Space.NONE.value
+
+    def rows_of(self, kind: WordKind) -> Iterator[int]:
+        row = -1
+        while (row := self.kinds.find(kind, row + 1)) >= 0:
+            yield row
 
     def inputs(self) -> Inputs:
         """The inputs of a head that reads each sentence's states."""

@@ -18,7 +18,7 @@ class EntityDecoder(SpanDecoder):
     def decode(self, batch: SentenceBatch, found: Found, options: Options) -> Spans:
         probabilities = self.model.run(self.name, batch.inputs())[self.layer]
         probabilities = join_amounts(probabilities, batch.kinds, batch.sentences, self.types)
-        if len(emoji := (batch.kinds == WordKind.EMOJI.value).nonzero()[0]):
+        if emoji := list(batch.rows_of(WordKind.EMOJI)):
             probabilities[emoji] = np.eye(1, probabilities.shape[1])
         extents = Extents(probabilities, batch.sentences)
         firsts, lasts = extents.propose()

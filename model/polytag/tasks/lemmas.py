@@ -20,7 +20,7 @@ class LemmaDecoder(Decoder):
     def decode(self, batch: SentenceBatch, found: Found, options: Options) -> dict[str, list[str]]:
         tags = found["pos"]["xpos"]
         lemmas = self.model.lexicon.lemmatize.each(batch.words, tags)
-        for row in (batch.kinds == WordKind.CONTRACTION.value).nonzero()[0].tolist():
+        for row in batch.rows_of(WordKind.CONTRACTION):
             stop = batch.sentences.ends[batch.sentences.owner[row]]
             if tags[row] in ("VBZ", "VBD", "MD"):
                 lemmas[row] = _contracted_verb(

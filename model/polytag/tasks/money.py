@@ -25,10 +25,11 @@ _AMOUNT = re.compile(
         b"name": WordKind.CURRENCY_NAME,
     }
 )
+_CURRENCY = re.compile(b"[%c%c]" % (WordKind.CURRENCY_SIGN, WordKind.CURRENCY_NAME))
 
 
 def join_amounts(
-    probabilities: np.ndarray, kinds: np.ndarray, sentences: Segments, types: Sequence[str]
+    probabilities: np.ndarray, kinds: bytes, sentences: Segments, types: Sequence[str]
 ) -> np.ndarray:
     """The entity tags' probabilities, changed so that each amount lies inside one MONEY span.
 
@@ -51,9 +52,9 @@ def join_amounts(
     return probabilities
 
 
-def find_amounts(kinds: np.ndarray, sentences: Segments) -> Iterator[tuple[int, int]]:
-    is_currency = (kinds == WordKind.CURRENCY_SIGN.value) | (kinds == WordKind.CURRENCY_NAME.value)
-    outline = kinds.astype(np.uint8).tobytes()
-    for sentence in dict.fromkeys(sentences.owner[is_currency].tolist()):
+def find_amounts(kinds: bytes, sentences: Segments) -> Iterator[tuple[int, int]]:
+    """`kinds` has each token's `WordKind`."""
+    rows = (match.start() for match in _CURRENCY.finditer(kinds))
+    for sentence in dict.fromkeys(map(sentences.owner.item, rows)):
         bounds = sentences.starts[sentence], sentences.ends[sentence]
-        yield from (match.span() for match in _AMOUNT.finditer(outline, *bounds))
+        yield from (match.span() for match in _AMOUNT.finditer(kinds, *bounds))

@@ -18,6 +18,8 @@ class Cache[Value](dict[str, Value]):
     wide characters, or with a tuple of many tokens, counts for more.
     """
 
+    __slots__ = ("_compute", "_most_bytes", "_n_bytes")
+
     def __init__(self, compute: Callable[[str], Value], capacity: int = 30_000) -> None:
         self._compute = compute
         self._most_bytes = capacity * _WORD_BYTES
@@ -28,9 +30,9 @@ class Cache[Value](dict[str, Value]):
         if len(key) <= LONGEST_KEY:
             n_items = len(value) if isinstance(value, tuple) else 1
             n_bytes = _SLOT_BYTES + _COPIES * getsizeof(key) + _ITEM_BYTES * n_items
-            if self._n_bytes + n_bytes > self._most_bytes:
-                self.clear()
-                self._n_bytes = 0
             self._n_bytes += n_bytes
+            if self._n_bytes > self._most_bytes:
+                self.clear()
+                self._n_bytes = n_bytes
             self[key] = value
         return value

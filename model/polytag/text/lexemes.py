@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import partial
-from itertools import chain, repeat
+from itertools import chain
 from struct import Struct
 from typing import NamedTuple
 
@@ -96,10 +96,12 @@ class Lexer:
         self.ranks = featurizer.word_rows
         self._layout = Struct(f"{self._n_columns}i")
         self._pack = self._layout.pack
-        self._columns = Cache(lambda word: [kind_of(word), *featurizer.word_columns(word)])
+        self._word_columns = featurizer.word_columns
         self._runs: Cache[Iterable[Lexeme]] = Cache(self._read_run)
         self._gaps = Cache(_read_gap, capacity=1000)
-        self._no_gaps = repeat(_read_gap(""))
+        # Nearly every token follows one space or none, and a new run is often of known tokens.
+        self._spaced = Cache(partial(self._build, _read_gap(" ")), capacity=20_000)
+        self._joined = Cache(partial(self._build, _read_gap("")), capacity=10_000)
         self._given = {each: Cache(partial(self._give, " ", Break.NONE, each)) for each in Given}
 
     def read_text(self, text: str) -> Iterator[Lexeme]:
@@ -135,8 +137,14 @@ class Lexer:
 
     def _read_run(self, run: str) -> Iterable[Lexeme]:
         gap, words = split_run(run)
-        lexemes = map(self._build, chain((self._gaps[gap],), self._no_gaps), words, strict=False)
-        return tuple(lexemes) if len(run) <= LONGEST_KEY else lexemes
+        if (word := next(words, None)) is None:
+            return ()
+        if gap in ("", " "):
+            first = self._spaced[word] if gap else self._joined[word]
+        else:
+            first = self._build(self._gaps[gap], word)
+        others = map(self._joined.__getitem__, words)
+        return (first, *others) if len(run) <= LONGEST_KEY else chain([first], others)
 
     def _give(self, gap: str, before: Break, given: Given, word: str) -> Lexeme:
         setting = _Setting(gap, before, Start.NEVER, Space.UNKNOWN, given)
@@ -144,10 +152,10 @@ class Lexer:
 
     def _build(self, setting: _Setting, word: str) -> Lexeme:
         gap, before, start, space, given = setting
-        piece, columns = gap + word, self._columns[word]
-        if columns[0] in _NEVER_FIRST and start == Start.POSSIBLE:
+        piece, kind, columns = gap + word, kind_of(word), self._word_columns(word)
+        if kind in _NEVER_FIRST and start == Start.POSSIBLE:
             start = Start.NEVER
-        numbers = self._pack(*_lengths(piece, word), before, start, given, *columns, space)
+        numbers = self._pack(*_lengths(piece, word), before, start, given, kind, *columns, space)
         return Lexeme(piece, word, word, before, numbers)
 
 

@@ -4,8 +4,6 @@ Money holds its currency, and a possessive stays outside a name. spaCy's labels 
 which does the opposite of both.
 """
 
-import numpy as np
-
 from polytag.indexes import Segments
 from polytag.results import tags_of
 from polytag.tasks.money import NUMERIC_TYPES, find_amounts
@@ -27,8 +25,7 @@ def conventional(words: list[str], tags: list[str]) -> list[str]:
         else span
         for span in spans_of(tags)
     ]
-    kinds = np.array([kind_of(word) for word in words])
-    for start, end in find_amounts(kinds, Segments([len(words)])):
+    for start, end in find_amounts(bytes(map(kind_of, words)), Segments([len(words)])):
         touched = [span for span in spans if span.start < end and start < span.end]
         if all(span.label in NUMERIC_TYPES for span in touched):
             first, last = (

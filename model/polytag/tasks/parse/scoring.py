@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polytag.bundle.manifest import Run
-from polytag.indexes import Indexes, Inputs, Segments
+from polytag.indexes import Indexes, Inputs, Segments, distance_rows
 from polytag.tasks.parse.tiles import ARC_WINDOW, ATTENTION_WINDOW, TILE, Tiles
 from polytag.tasks.parse.trees import best_heads
 
@@ -55,10 +55,8 @@ def _tile_inputs(sentences: Segments) -> tuple[dict[str, Indexes], Indexes]:
 
 
 def label_arcs(run: Run, tokens: Inputs, arcs: Arcs, heads: Indexes) -> dict[str, np.ndarray]:
-    steps = (heads - tokens.segments.rows).clip(-MAX_ARC_LENGTH, MAX_ARC_LENGTH)
-    inputs = Inputs(
-        tokens.segments, states=arcs.context, heads=heads, arc_length=steps + MAX_ARC_LENGTH
-    )
+    lengths = distance_rows(heads - tokens.segments.rows, MAX_ARC_LENGTH)
+    inputs = Inputs(tokens.segments, states=arcs.context, heads=heads, arc_length=lengths)
     return dict(run(RELATION_HEAD, inputs))
 
 

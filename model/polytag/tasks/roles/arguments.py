@@ -20,7 +20,7 @@ from polytag.tasks.roles.rolesets import FIRST_SENSES
 from polytag.tasks.roles.scoring import ARGUMENT_HEAD, Candidates, RoleScorer, role_inputs
 from polytag.tasks.tags import names_of
 
-PAIR_BUDGET = 1536  # (predicate, token) pairs scored at once, few enough to stay in cache
+PAIR_BUDGET = 3072  # (predicate, token) pairs scored at once; more are no faster
 LEAST_PRESENCE = 0.25  # the probability of being an argument of any type that a span needs
 
 _ONCE_ONLY = ("V", *(f"ARG{number}" for number in range(6)))

@@ -1,9 +1,9 @@
 """Frames: each predicate with its roleset and its arguments, and what each role means."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-from msgspec.structs import astuple
 
 from polytag.bundle.rolesets import Roleset, plain_meaning
 from polytag.indexes import group
@@ -27,26 +27,21 @@ class FrameDecoder(Decoder):
         spans: Arguments = found["srl"]
         rows = found["predicate"].rows
         rolesets: list[Roleset | None] = found.get("roleset", [None] * len(rows))
-        meanings = list(
-            map(meaning_of, spans.labels, map(rolesets.__getitem__, spans.frames), strict=True)
-        )
         starts, ends = np.array([spans.starts, spans.ends], np.int64)
-        columns = [
-            spans.labels,
-            *batch.locate(starts, ends),
-            spans.scores,
-            meanings,
-        ]
+        heads: Sequence[int | None] = [None] * len(starts)
         if "parse" in options.tasks and isinstance(tree := found["parse"], Parse):
-            columns.append(batch.positions[content_words(tree, starts, ends)].tolist())
+            heads = batch.positions[content_words(tree, starts, ends)].tolist()
         verbs: list[Span] = []
         arguments: list[list[Argument]] = [[] for _ in rolesets]
-        flat = map(Argument, *columns, strict=True)
-        for frame, span in zip(spans.frames, flat, strict=True):
-            if span.label == "V":
-                verbs.append(Span(*astuple(span)[: len(Span.__struct_fields__)]))
+        columns = spans.frames, spans.labels, *batch.locate(starts, ends), spans.scores, heads
+        for frame, label, text, start, end, first, stop, score, head in zip(*columns, strict=True):
+            if label == "V":
+                verbs.append(Span(label, text, start, end, first, stop, score))
             else:
-                arguments[frame].append(span)
+                meaning = meaning_of(label, rolesets[frame])
+                arguments[frame].append(
+                    Argument(label, text, start, end, first, stop, score, meaning, head)
+                )
         frames = [
             Frame(verb.token_start, roleset.name if roleset else None, verb, each)
             for verb, roleset, each in zip(verbs, rolesets, arguments, strict=True)

@@ -48,10 +48,10 @@ def _ways_up(heads: Indexes, predicates: Indexes, shifts: Indexes) -> Indexes:
 
     They are the word's pair, its height above the predicate, and the row of the word before it.
     """
-    columns = []
+    flat: list[int] = []
     for row, shift in zip(predicates.tolist(), shifts.tolist(), strict=True):
         below, height = row, 0
         while not height or row != below:
-            columns.append((row + shift, min(height, N_HEIGHTS - 1), below))
+            flat += row + shift, min(height, N_HEIGHTS - 1), below
             row, below, height = heads.item(row), row, height + 1
-    return np.array(columns).T
+    return np.array(flat).reshape(-1, 3).T

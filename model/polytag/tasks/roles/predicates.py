@@ -23,9 +23,7 @@ class PredicateDecoder(Decoder):
     def decode(self, batch: SentenceBatch, found: Found, options: Options) -> Predicates:
         """The caller's predicates where there are any, and the head's elsewhere."""
         probabilities = self.model.run(self.name, batch.inputs())["predicate"][:, YES]
-        for row in (
-            (batch.kinds == WordKind.GET.value).nonzero()[0].tolist() if "pos" in found else ()
-        ):
+        for row in batch.rows_of(WordKind.GET) if "pos" in found else ():
             if probabilities[row] <= 0.5 and _is_main_verb(row, batch, found["pos"]["xpos"]):
                 probabilities[row] = 1
         is_given = batch.given != Given.NOTHING.value

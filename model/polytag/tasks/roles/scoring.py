@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polytag.bundle.manifest import Run
-from polytag.indexes import MAX_DISTANCE, Indexes, Inputs, segments_of
+from polytag.indexes import MAX_DISTANCE, Indexes, Inputs, distance_rows, segments_of
 from polytag.tasks.candidates import Extents
 from polytag.tasks.parse.scoring import Parse
 from polytag.tasks.roles.paths import path_inputs
@@ -36,9 +36,8 @@ class Candidates(NamedTuple):
     firsts: Indexes
     lasts: Indexes
     is_verb: np.ndarray
-    prior: (
-        np.ndarray
-    )  # (n, 1 + n_types): that each is no argument, or one of each type, by its tags
+    # (n, 1 + n_types): that each is no argument, or one of each type, by its tags.
+    prior: np.ndarray
     probabilities: np.ndarray  # the same, as the argument head corrects it
 
 
@@ -90,7 +89,6 @@ class RoleScorer:
         pairs = segments_of(sentences.lengths[sentence].tolist())
         first_token = sentences.starts[sentence]
         token = first_token[pairs.owner] + pairs.position
-        distance = (token - predicates[pairs.owner]).clip(-MAX_DISTANCE, MAX_DISTANCE)
         inputs = Inputs(
             pairs,
             sentences,
@@ -101,7 +99,7 @@ class RoleScorer:
             traits=traits,
             pair_frame=pairs.owner,
             pair_token=token,
-            pair_distance=distance + MAX_DISTANCE,
+            pair_distance=distance_rows(token - predicates[pairs.owner], MAX_DISTANCE),
         )
         if "heads" in tokens:
             tree = tokens["heads"], tokens["relations"]
