@@ -42,6 +42,19 @@ def test_min_score_is_from_0_to_1(tagger, value):
 
 
 @pytest.mark.parametrize(
+    ("text", "roleset"),
+    [
+        ("The board authorised it.", "authorize.01"),
+        ("They analysed it.", "analyze.01"),
+        ("She co-directed the film.", "direct.01"),
+        ("He re-entered it.", "reenter.01"),
+    ],
+)
+def test_british_and_hyphenated_verbs_have_rolesets(tagger, text, roleset):
+    assert [frame.roleset for frame in tagger.annotate(text).sentences[0].frames] == [roleset]
+
+
+@pytest.mark.parametrize(
     ("text", "word", "roleset"),
     [
         ("The mill laid off 40 people.", "laid", "lay_off"),

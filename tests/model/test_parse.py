@@ -93,6 +93,10 @@ def test_an_anchor_is_the_highest_word_above_a_token_that_is_not_above_the_predi
         ("They were vaping indoors.", "vaping", "vape"),
         ("We took two selfies.", "selfies", "selfie"),
         ("She upvoted it.", "upvoted", "upvote"),
+        ("Prices ranged from $5 to $9.", "ranged", "range"),
+        ("Workers staged a protest.", "staged", "stage"),
+        ("He lied to us.", "lied", "lie"),
+        ("She co-wrote the book.", "co-wrote", "co-write"),
     ],
 )
 def test_lemmas_use_context_and_the_word_table(tagger, text, word, lemma):

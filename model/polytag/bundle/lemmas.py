@@ -37,7 +37,7 @@ _RULES = {
 }
 _PATTERNS = {tag: [(re.compile(a), b) for a, b in rules] for tag, rules in _RULES.items()}
 _LONGEST_ENDING = 4
-_WOULD_DOUBLE = re.compile(r"[^aeiou]+[aeiou][bdgkmnprt]")  # as "vap" would, to give "vapping"
+WOULD_DOUBLE = re.compile(r"[^aeiou]+[aeiou][bdgkmnprt]")  # as "vap" would, to give "vapping"
 _MARGIN = 3  # how much commoner a rival must be than the lemma that the rules prefer
 _KEEP_CASE = {"NNP", "NNPS", "ADD", "SYM", "NFP"}
 
@@ -73,6 +73,9 @@ class Lemmatizer:
         form = normalise(word) or word
         table = self.exceptions.get(tag, {})
         lemma = table.get(form) or (None if tag in _KEEP_CASE else table.get(form.lower()))
+        if not lemma and tag.startswith("VB"):  # "co-wrote" is as irregular as "wrote"
+            prefix, hyphen, verb = form.lower().rpartition("-")
+            lemma = prefix + hyphen + table[verb] if verb in table else None
         return lemma or self.by_rule(form, tag)
 
     def by_rule(self, form: str, tag: str) -> str:
@@ -81,7 +84,7 @@ class Lemmatizer:
         if tag in ("NNS", "VBZ"):
             rival, must_be = lower.removesuffix("s"), False
         elif tag in ("VBD", "VBN", "VBG") and lower in (lemma + "ed", lemma + "ing"):
-            rival, must_be = lemma + "e", bool(_WOULD_DOUBLE.fullmatch(lemma))
+            rival, must_be = lemma + "e", bool(WOULD_DOUBLE.fullmatch(lemma))
         else:
             return lemma
         if rival not in self._ranks or not rival.endswith("e") or lemma[-1] in "aeiou":

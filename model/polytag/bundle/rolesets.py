@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any
@@ -19,7 +19,12 @@ AUXILIARIES = frozenset({"be.03", "have.01", "do.01", "get.24", "become.03"})
 _ASIDE = re.compile(
     r"\s\((?:[^()]|\([^()]*\))*(?:\)|$)|(?: -|,)? (?:animate )?only!|\. haha\.|[!*]|^\[|\]$"
 )
-
+_BRITISH = (
+    (re.compile(r"(?<=\w\w[iy])s(?=e$|ation$)"), "z"),
+    (re.compile(r"(?<=\w\wo)u(?=r$)"), ""),
+    (re.compile(r"(?<=\w[aeio]l)$"), "l"),
+)
+_PREFIX = re.compile(r"^(?:co|re|pre)-")  # which leaves the roles as they are
 
 N_TRAITS, N_TRAIT_ROWS = 12, 1021
 
@@ -50,11 +55,21 @@ class Rolesets(msgspec.Struct):
 
     def candidates_of(self, word: str, lemma: str, tag: str) -> tuple[int, ...]:
         """Look under the word's own class first (V, N or J), then under the others."""
-        for word_class in (tag[:1], "V", "N", "J"):
-            table = self.candidates.get(word_class, {})
-            if found := table.get(lemma.lower()) or table.get(word.lower()):
-                return found
+        for forms in chain([(lemma.lower(), word.lower())], _other_spellings(lemma.lower())):
+            for word_class in (tag[:1], "V", "N", "J"):
+                table = self.candidates.get(word_class, {})
+                if found := next(filter(None, map(table.get, forms)), None):
+                    return found
         return ()
+
+
+def _other_spellings(lemma: str) -> Iterator[tuple[str, ...]]:
+    """The frame files spell in American, and list few words with a hyphen."""
+    american = lemma
+    for british, replacement in _BRITISH:
+        american = british.sub(replacement, american)
+    yield american, american.replace("-", "")
+    yield _PREFIX.sub("", lemma), _PREFIX.sub("", american)
 
 
 def traits_of(rolesets: Sequence[Roleset | None]) -> Indexes:
