@@ -1,6 +1,7 @@
 """A frame as a clause: which of its roles is the subject, and which the object."""
 
-from typing import NamedTuple
+import msgspec
+from msgspec.structs import replace
 
 from polytag.bundle.rolesets import Roleset
 from polytag.tasks.triples.roles import FROM_TREE, Role, described, missed_object, participants
@@ -8,7 +9,7 @@ from polytag.tasks.triples.tree import NOUN_CLAUSES, SUBJECTS, Tree
 from polytag.tasks.triples.verbs import VerbGroup, continues, is_passive, read_verb_group
 
 
-class Clause(NamedTuple):
+class Clause(msgspec.Struct, frozen=True, gc=False):
     group: VerbGroup
     roleset: Roleset | None
     subject: Role | None
@@ -24,7 +25,7 @@ def read_clause(
     own = participants(tree, head, roles)
     subject = _subject(tree, verb, own) or _borrowed_subject(tree, verb, roleset, own, leader)
     others = [
-        role._replace(label=role.label[2:]) if role.label.startswith("C-") else role
+        replace(role, label=role.label[2:]) if role.label.startswith("C-") else role
         for role in own
         if not (subject and role.phrase.head == subject.phrase.head)
     ]
@@ -34,7 +35,7 @@ def read_clause(
         # "has agreed" and "to buy" make one relation, with the details of both.
         details += [r for r in leader.details if not r.is_numbered and r.phrase.end <= verb]
         if subject and leader.subject:
-            subject = leader.subject._replace(label=subject.label)
+            subject = replace(leader.subject, label=subject.label)
     group = read_verb_group(tree, verb, roles, leader.group if leader else None)
     return Clause(group, roleset, subject and described(tree, head, subject), object_, details)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from polytag.bundle.manifest import Model
 from polytag.bundle.rolesets import Roleset
-from polytag.indexes import group
+from polytag.indexes import Indexes, group
 from polytag.options import Options
 from polytag.pipeline.sentences import SentenceBatch
 from polytag.results import Participant, Triple
@@ -58,7 +58,7 @@ class TripleDecoder(Decoder):
 
         roles = [
             (role, clause.roleset)
-            for clause, *_ in statements
+            for clause in (statement.clause for statement in statements)
             for role in (clause.subject, clause.object, *clause.details)
             if role
         ]
@@ -98,8 +98,8 @@ def _participants(
     roles: Sequence[tuple[Role, Roleset | None]],
     names: Sequence[tuple[Phrase, str | None]],
 ) -> Iterator[Participant]:
-    starts, ends, heads = np.array([role.phrase for role, _ in roles], np.int64).reshape(-1, 3).T
-    name_starts, name_ends, _ = np.array([each for each, _ in names], np.int64).reshape(-1, 3).T
+    starts, ends, heads = _columns([role.phrase for role, _ in roles])
+    name_starts, name_ends, _ = _columns([phrase for phrase, _ in names])
     return map(
         Participant,
         [role.label for role, _ in roles],
@@ -113,6 +113,11 @@ def _participants(
     )
 
 
+def _columns(phrases: Sequence[Phrase]) -> Indexes:
+    flat = [row for each in phrases for row in (each.start, each.end, each.head)]
+    return np.array(flat, np.int64).reshape(-1, 3).T
+
+
 def _triple(
     statement: Statement,
     score: float,
@@ -122,7 +127,7 @@ def _triple(
     positions: Sequence[int],
 ) -> Triple:
     """It takes its own participants from the front of `participants`."""
-    clause, is_negated, under = statement
+    clause, under = statement.clause, statement.under
     rows = sorted({*clause.group.helpers, *clause.group.words})
     relation = (
         " ".join([words[row] for row in rows])
@@ -137,7 +142,7 @@ def _triple(
         next(participants) if clause.subject else None,
         next(participants) if clause.object else None,
         [next(participants) for _ in clause.details],
-        is_negated,
+        statement.is_negated,
         "have to" if modal == "have" else modal,
         under.name if under else None,
         score,

@@ -1,6 +1,7 @@
 """Mends a frame's roles with the tree, so that they can stand in a statement of their own."""
 
-from typing import NamedTuple
+import msgspec
+from msgspec.structs import replace
 
 from polytag.tasks.triples.tree import NOUN_CLAUSES, SUBJECTS, Phrase, Tree
 
@@ -10,7 +11,7 @@ _NOT_PARTICIPANTS = frozenset(["V", "C-V", "ARGM-NEG", "ARGM-MOD", "ARGM-DIS", "
 _CONDITIONS = frozenset(["if", "unless", "provide", "provided", "whether", "without", "long"])
 
 
-class Role(NamedTuple):
+class Role(msgspec.Struct, frozen=True, gc=False):
     label: str
     phrase: Phrase
     score: float
@@ -52,10 +53,10 @@ def described(tree: Tree, head: int, subject: Role) -> Role:
     if tree.relations[head] not in (*NOUN_CLAUSES, "conj") or tree.tags[noun] not in ("NN", "NNS"):
         return subject
     if tree.relations[noun] == "appos":
-        return subject._replace(phrase=tree.phrase(tree.heads[noun], before=noun))
+        return replace(subject, phrase=tree.phrase(tree.heads[noun], before=noun))
     owners = tree.dependents(noun, SUBJECTS)
     if owners and tree.dependents(noun, ("cop",)) and tree.tags[owners[0]] in ("NNP", "NNPS"):
-        return subject._replace(phrase=tree.phrase(owners[0]))
+        return replace(subject, phrase=tree.phrase(owners[0]))
     return subject
 
 
@@ -81,5 +82,5 @@ def _without_afterthought(tree: Tree, role: Role) -> Role:
                 "VBN",
                 "VBG",
             ):
-                return role._replace(phrase=phrase._replace(end=row))
+                return replace(role, phrase=replace(phrase, end=row))
     return role

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
 
 from polytag.bundle.rolesets import Roleset
 from polytag.tasks.triples.clauses import Clause, read_clause
@@ -13,7 +15,7 @@ from polytag.tasks.triples.verbs import VerbGroup, continues, is_negative
 _MOST_COMBINATIONS = 12  # of subjects and objects; more are left together in one statement
 
 
-class Frames(NamedTuple):
+class Frames(msgspec.Struct, frozen=True, gc=False):
     verbs: list[int]  # each predicate's row
     rolesets: Sequence[Roleset | None]
     roles: list[list[Role]]
@@ -21,7 +23,7 @@ class Frames(NamedTuple):
     items: dict[int, int]
 
 
-class Statement(NamedTuple):
+class Statement(msgspec.Struct, frozen=True, gc=False):
     clause: Clause  # an apposition's has no words in its verb group
     is_negated: bool
     under: Roleset | None
@@ -49,7 +51,7 @@ def find_statements(tree: Tree, frames: Frames, entity_at: Sequence[int]) -> Ite
             is_negated = clause.group.is_denied or any(
                 is_negative(tree, r.phrase.head) for r in core if r
             )
-            own = clause._replace(subject=subject, object=object_)
+            own = replace(clause, subject=subject, object=object_)
             yield Statement(own, is_negated, under)
 
 
@@ -128,7 +130,7 @@ def _is_stated(tree: Tree, verb: int, roles: list[Role], light: set[int]) -> boo
 
 
 def _with_light_verb(roles: list[Role]) -> list[Role]:
-    return [role._replace(label="V") if role.label == "ARGM-LVB" else role for role in roles]
+    return [replace(role, label="V") if role.label == "ARGM-LVB" else role for role in roles]
 
 
 def _leader(tree: Tree, head: int) -> int:
@@ -142,7 +144,8 @@ def _holders(tree: Tree, frames: Frames) -> dict[int, Roleset | None]:
         own = tree.clause_head(verb)
         for child in tree.dependents(verb, ("xcomp", "ccomp")):
             holders[child] = roleset
-        for label, phrase, _ in roles:
+        for role in roles:
+            label, phrase = role.label, role.phrase
             is_held = label.removeprefix("C-")[3:4].isdigit() or label == "ARGM-PRP"
             is_noun = tree.relations[own] in ("acl", "acl:relcl") and tree.heads[own] == phrase.head
             if is_held and phrase.head != own and not is_noun and tree.is_clause(phrase):
@@ -168,4 +171,4 @@ def _conjuncts(tree: Tree, role: Role | None, entity_at: Sequence[int]) -> list[
     if not are_apart or not joined_by <= {"and", "nor"} or phrases[-1].end != role.phrase.end:
         return [role]
     first = Phrase(role.phrase.start, tree.phrase(head, before=rows[0]).end, head)
-    return [role._replace(phrase=phrase) for phrase in (first, *phrases)]
+    return [replace(role, phrase=phrase) for phrase in (first, *phrases)]

@@ -1,7 +1,8 @@
 """A batch's words, tags and trees as plain lists, with the questions that triples ask of them."""
 
 from collections.abc import Container, Sequence
-from typing import NamedTuple
+
+import msgspec
 
 from polytag.indexes import Segments
 
@@ -15,7 +16,7 @@ _BEFORE_NOUN = frozenset(
 _AFTER_NOUN = frozenset(["flat", "nummod", "compound"])
 
 
-class Phrase(NamedTuple):
+class Phrase(msgspec.Struct, frozen=True, gc=False):
     """Rows from `start` up to `end`, with the row of their head word."""
 
     start: int

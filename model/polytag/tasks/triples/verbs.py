@@ -1,6 +1,6 @@
 """A clause's verb group: its auxiliaries, its modal, and whether it is negated."""
 
-from typing import NamedTuple
+import msgspec
 
 from polytag.tasks.triples.roles import Role
 from polytag.tasks.triples.tree import NOUN_TAGS, SUBJECTS, Tree
@@ -12,7 +12,7 @@ _NEGATIVE_PRONOUNS = frozenset(["nobody", "nothing", "none", "neither", "nowhere
 _OCCASIONS = frozenset("event case circumstance time point stage account way means respect".split())
 
 
-class VerbGroup(NamedTuple):
+class VerbGroup(msgspec.Struct, frozen=True, gc=False):
     verb: int
     words: list[int]  # the rows of the verb and its particle
     helpers: set[int]  # the rows of its auxiliaries and its "not"
