@@ -59,7 +59,8 @@ def time_command(system: str, env: Mapping[str, str], path: Path, options: Seque
 
 def tune_spacy(sample: list[str], scratch: Path) -> dict[str, str]:
     """The environment in which spaCy is fastest: its batch size, and its BLIS kernel."""
-    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+    # The last would have both systems compile their source at every start.
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE"):
         os.environ.pop(name, None)
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     trials = []
