@@ -2,8 +2,10 @@ import json
 import os
 import pty
 import subprocess
+from itertools import takewhile
 
 import pytest
+from rich.cells import cell_len
 
 from benchmarks.service import POLYTAG
 from tests.checks import PROSE, tokens_of
@@ -94,6 +96,18 @@ def test_results_from_several_files_name_them(tmp_path, shape):
 def test_allennlp_format(tagger):
     expected = [sentence.to_allennlp() for sentence in tagger.annotate(PROSE).sentences]
     assert results("--format", "allennlp", stdin=PROSE.encode()) == expected
+
+
+def test_a_table_fits_a_narrow_terminal_and_loses_nothing():
+    text = "\u674e\u660e sold " + "z" * 90 + " to Ana, and she left."
+    command = [*ANNOTATE, "--format", "table", "--tasks", "pos,ner,srl,triples"]
+    env = os.environ | {"COLUMNS": "50"}
+    lines = subprocess.check_output(command, input=text.encode(), env=env).decode().splitlines()
+    triples = [line for line in lines if line.startswith("  (")]
+    tokens = list(takewhile(bool, lines[1:]))
+    assert len(triples) == 2
+    assert max(cell_len(line) for line in lines if line not in triples) <= 50
+    assert "".join(tokens).count("z") == 2 * 90  # the word and its lemma
 
 
 def test_a_terminal_gets_a_table_with_markup_left_alone():

@@ -1,36 +1,45 @@
 """The format for people: a table of each sentence's tokens, then its frames in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from io import StringIO
-from typing import Any, BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from rich import box
 from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
+from rich.style import Style
 
 from polytag import Sentence
 from polytag.inputs.json_files import to_json
 from polytag_app.annotate.outputs.base import Format, Piece
 from polytag_app.annotate.outputs.conll import columns
+from polytag_app.annotate.outputs.grid import grid
+
+_PLAIN, _BOLD, _DIM, _CYAN = map(Style.parse, ("none", "bold", "dim", "cyan"))
+
+
+class _Look(NamedTuple):
+    width: int
+    has_styles: bool
+
+    def line(self, cells: Sequence[str], styles: Sequence[Style]) -> str:
+        shown = map(Style.render, styles, cells, strict=True) if self.has_styles else cells
+        return "".join(shown).rstrip(" ")
 
 
 def table_format(*, is_shown: bool, names_files: bool) -> Format:
     """`is_shown` says that the tables go to standard output, whose width and colours they take."""
     console = Console(file=None if is_shown else StringIO())
-    look = {"width": console.width, "color_system": console.color_system}
-    return Format(partial(_render, look), partial(_write, names_files))
+    has_styles = bool(console.color_system) and not (console.no_color or console.legacy_windows)
+    return Format(partial(_render, _Look(console.width, has_styles)), partial(_write, names_files))
 
 
-def _render(look: dict[str, Any], sentences: list[Sentence]) -> bytes:
-    console = Console(file=(text := StringIO()), **look)
+def _render(look: _Look, sentences: list[Sentence]) -> bytes:
+    lines: list[str] = []
     for sentence in sentences:
-        console.print(_tokens(sentence), *_frames(sentence), *_triples(sentence))
+        lines += "", *_tokens(sentence, look), "", *_frames(sentence, look), *_triples(sentence)
         if sentence.fluency is not None:
-            console.print(Text(f"  fluency {sentence.fluency}"))
-        console.print()
-    return text.getvalue().encode()
+            lines.append(f"  fluency {sentence.fluency}")
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def _write(names_files: bool, pieces: Iterator[Piece], out: BinaryIO) -> None:
@@ -40,34 +49,32 @@ def _write(names_files: bool, pieces: Iterator[Piece], out: BinaryIO) -> None:
         out.write(piece.value)
 
 
-def _tokens(sentence: Sentence) -> Table:
+def _tokens(sentence: Sentence, look: _Look) -> Iterator[str]:
     named = columns(sentence)
-    table = Table(*(Column(Text(name), overflow="fold") for name in named), box=box.SIMPLE_HEAD)
-    for word, *labels in zip(*named.values(), strict=True):
-        cells = (Text(label, "dim" if label in ("O", "-") else "") for label in labels)
-        table.add_row(Text(word, "bold"), *cells)
-    return table
+    rows = [tuple(named), *zip(*named.values(), strict=True)]
+    for number, cells in grid(rows, look.width):
+        styles = [_DIM if label in ("O", "-") else _PLAIN for label in rows[number][1:]]
+        yield look.line(cells, [_BOLD, *styles] if number else [_CYAN] * len(cells))
 
 
-def _frames(sentence: Sentence) -> list[Table]:
-    table = Table(*(Column(overflow="fold") for _ in range(4)), box=None, show_header=False)
-    table.padding = 0, 1, 0, 2
+def _frames(sentence: Sentence, look: _Look) -> Iterator[str]:
+    rows = []
     for frame in sentence.frames or ():
-        name = Text(frame.roleset or sentence.tokens[frame.token].text, "bold")
+        verb = sentence.tokens[frame.token]
+        name = frame.roleset or verb.form or verb.text
         for argument in frame.arguments:
             # The tokens, not the span's text, whose gaps might hold a terminal's control codes.
             tokens = sentence.tokens[argument.token_start : argument.token_end]
-            words = Text(" ".join(token.form or token.text for token in tokens))
-            table.add_row(
-                name, Text(argument.label, "cyan"), Text(argument.meaning or "", "dim"), words
-            )
-            name = Text()
-    return [table] if table.rows else []
+            words = " ".join(token.form or token.text for token in tokens)
+            rows.append((name, argument.label, argument.meaning or "", words))
+            name = ""
+    for _, cells in grid(rows, look.width):
+        yield look.line(cells, (_BOLD, _CYAN, _DIM, _PLAIN))
 
 
-def _triples(sentence: Sentence) -> Iterator[Text]:
+def _triples(sentence: Sentence) -> Iterator[str]:
     for triple in sentence.triples or ():
         subject, object_ = (side.name if side else "" for side in (triple.subject, triple.object))
         parts = subject, triple.relation, object_, *(each.text for each in triple.details)
         shown = "; ".join(" ".join(part.split()) for part in parts)
-        yield Text(f"  ({''.join(filter(str.isprintable, shown))})")
+        yield f"  ({''.join(filter(str.isprintable, shown))})"
