@@ -31,6 +31,11 @@ class Segments:
         self.position = self.rows - self.starts[self.owner]  # each row's place in its segment
         self._derived: dict[Hashable, Any] = {}
 
+    def bounds_of(self, row: int) -> tuple[int, int]:
+        """Where the row's own segment starts and stops."""
+        owner = self.owner.item(row)
+        return self.starts.item(owner), self.ends.item(owner)
+
     def derived[Item](self, make: Callable[..., Item], *arguments: Hashable) -> Item:
         """`make(self, *arguments)`, which is worked out only once."""
         if (key := (make, *arguments)) not in self._derived:

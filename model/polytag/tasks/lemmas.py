@@ -21,7 +21,7 @@ class LemmaDecoder(Decoder):
         tags = found["pos"]["xpos"]
         lemmas = self.model.lexicon.lemmatize.each(batch.words, tags)
         for row in batch.rows_of(WordKind.CONTRACTION):
-            stop = batch.sentences.ends[batch.sentences.owner[row]]
+            _, stop = batch.sentences.bounds_of(row)
             if tags[row] in ("VBZ", "VBD", "MD"):
                 lemmas[row] = _contracted_verb(
                     batch.words[row], lemmas[row + 1 : stop], tags[row + 1 : stop]

@@ -55,6 +55,5 @@ def join_amounts(
 def find_amounts(kinds: bytes, sentences: Segments) -> Iterator[tuple[int, int]]:
     """`kinds` has each token's `WordKind`."""
     rows = (match.start() for match in _CURRENCY.finditer(kinds))
-    for sentence in dict.fromkeys(map(sentences.owner.item, rows)):
-        bounds = sentences.starts.item(sentence), sentences.ends.item(sentence)
+    for bounds in dict.fromkeys(map(sentences.bounds_of, rows)):
         yield from (match.span() for match in _AMOUNT.finditer(kinds, *bounds))

@@ -34,6 +34,6 @@ class PredicateDecoder(Decoder):
 
 def _is_main_verb(row: int, batch: SentenceBatch, tags: list[str]) -> bool:
     """Every "get" has a frame but the passive's, though some bundles learned to skip "become"."""
-    stop = batch.sentences.ends[batch.sentences.owner[row]]
+    _, stop = batch.sentences.bounds_of(row)
     following = next((tags[i] for i in range(row + 1, stop) if tags[i] != "RB"), "")
     return tags[row].startswith("VB") and following not in ("VBN", "VBD")

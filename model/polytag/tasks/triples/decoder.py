@@ -84,12 +84,12 @@ def _frames(batch: SentenceBatch, found: Found) -> Frames:
     )
     for frame, role in zip(spans.frames, flat, strict=True):
         roles[frame].append(role)
-    items, is_verb, sentences = {}, set(verbs), batch.sentences
+    items, is_verb = {}, set(verbs)
     for row in batch.begins_item.nonzero()[0].tolist():
-        sentence = sentences.owner[row]
-        near = range(row, min(row + _FURTHEST_VERB + 1, sentences.ends[sentence]))
+        start, stop = batch.sentences.bounds_of(row)
+        near = range(row, min(row + _FURTHEST_VERB + 1, stop))
         if opening := [each for each in near if each in is_verb]:
-            items[opening[0]] = int(sentences.starts[sentence])
+            items[opening[0]] = start
     return Frames(verbs, found.get("roleset", [None] * len(verbs)), roles, items)
 
 
