@@ -1,6 +1,7 @@
 """Which optimizer updates which weights, and how fast."""
 
 from collections import defaultdict
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 from polytag_training.network.devices import fast_precision
 from polytag_training.network.layers import Dense
 from polytag_training.network.network import Network
+from polytag_training.train.processes import Processes
 
 
 class Rates(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -43,19 +45,20 @@ class Muon(torch.optim.Optimizer):
             by_shape = defaultdict(list)  # a GPU takes no longer for several than for one
             for matrix in (matrix for matrix in group["params"] if matrix.grad is not None):
                 by_shape[matrix.shape].append(matrix)
-            for matrices in by_shape.values():
-                self._update(matrices, group["lr"], group["weight_decay"])
+            matrices = [matrix for each in by_shape.values() for matrix in each]
+            stacks = Processes().apply(_orthogonalised, [*map(self._momenta, by_shape.values())])
+            for matrix, update in zip(matrices, chain(*stacks), strict=True):
+                matrix.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=group["lr"])
 
-    def _update(self, matrices: list[Any], rate: float, weight_decay: float) -> None:
+    def _momenta(self, matrices: list[Any]) -> Tensor:
+        """Take in the matrices' gradients, and give Nesterov's momentum for each."""
         for matrix in matrices:
             if not self.state[matrix]:
                 self.state[matrix]["momentum"] = torch.zeros_like(matrix)
         momenta = [self.state[matrix]["momentum"] for matrix in matrices]
         gradients = [matrix.grad for matrix in matrices]
         torch._foreach_lerp_(momenta, gradients, 0.05)
-        updates = _orthogonalised(torch.stack(gradients).lerp_(torch.stack(momenta), 0.95))
-        torch._foreach_mul_(matrices, 1 - rate * weight_decay)
-        torch._foreach_sub_(matrices, updates.float().contiguous().unbind(), alpha=rate)
+        return torch.stack(gradients).lerp_(torch.stack(momenta), 0.95)
 
 
 def _orthogonalised(updates: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ A student is so small that much of its time goes in Python, which threads cannot
 backend works on CPUs, and lets several processes share one GPU, which NCCL does not.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor, distributed
@@ -36,11 +36,27 @@ class Processes:
             return
         dense = [each for each in weights if each.grad is None or not each.grad.is_sparse]
         own = [torch.zeros_like(each) if each.grad is None else each.grad for each in dense]
-        sums = torch.cat([gradient.flatten() for gradient in own])
-        distributed.all_reduce(sums)
-        for weight, gradient in zip(dense, sums.split([w.numel() for w in dense]), strict=True):
-            weight.grad = gradient.view_as(weight)
+        for weight, gradient in zip(dense, _sums(own), strict=True):
+            weight.grad = gradient
         for weight in weights:
             if weight.grad is not None and weight.grad.is_sparse:  # the word table's
                 weight.grad = weight.grad.coalesce()
                 distributed.all_reduce(weight.grad)
+
+    def apply(self, function: Callable[[Tensor], Tensor], stacks: Sequence[Tensor]) -> list[Tensor]:
+        """`function` of each stack. It treats each item apart, so processes share them out."""
+        results = [torch.zeros_like(stack) for stack in stacks]
+        turn = self.rank
+        for stack, result in zip(stacks, results, strict=True):
+            own = slice(turn, None, self.count)
+            result[own] = function(stack[own])
+            turn = (turn - len(stack)) % self.count
+        return _sums(results) if self.count > 1 and results else results
+
+
+def _sums(own: Sequence[Tensor]) -> list[Tensor]:
+    """Each tensor, summed over all processes in one exchange."""
+    flat = torch.cat([each.flatten() for each in own])
+    distributed.all_reduce(flat)
+    pieces = flat.split([each.numel() for each in own])
+    return [piece.view_as(each) for piece, each in zip(pieces, own, strict=True)]
