@@ -11,7 +11,7 @@ from polytag.pipeline.sources import LONGEST_SENTENCE
 
 POSITIVE = click.IntRange(min=1)
 MODEL_HELP = "A bundle's folder.  [default: the shipped model]"
-THREADS_HELP = "Inference threads.  [default: the cores that this process may use]"
+THREADS_HELP = "How many cores to use.  [default: all that this process may use]"
 
 
 def _setting(default: Any, kind: Any, description: str, **extra: Any) -> Any:
