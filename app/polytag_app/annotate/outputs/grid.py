@@ -14,7 +14,7 @@ def grid(rows: Sequence[Sequence[str]], width: int) -> Iterator[tuple[int, list[
     """Each line's padded cells, with the number of its row. The widest columns are folded."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     room = width - len(_GAP) * len(widths)
-    limit = min(width, max(widths))
+    limit = min(width, max(widths, default=0))
     while limit > _NARROWEST and sum(min(each, limit) for each in widths) > room:
         limit -= 1
     widths = [min(each, limit) for each in widths]
