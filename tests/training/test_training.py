@@ -151,17 +151,6 @@ def test_training_goes_on_from_a_bundle(train, bundle):
     assert json.loads(output.split("ewt.dev: ")[-1])["srl"] > 90
 
 
-def test_a_new_network_borrows_what_fits_it(train, bundle, work):
-    still = "rates = { matrices = 0, rest = 0, tables = 0, words = 0 }"
-    changes = still, 'passes."ewt.train"=0.2', "network.heads.parse.width=16"
-    options = [part for change in changes for part in ("--set", change)]
-    scores = json.loads(train("lent", "--borrow", bundle, *options).split("ewt.dev: ")[-1])
-    assert min(scores["xpos"], scores["chunk"], scores["srl"]) > 90
-    assert scores["las"] < 50
-    wider = "--set", "network.encoder.width=48"
-    assert "differs in shape" in train("wider", "--borrow", bundle, *wider, status=1)
-
-
 def test_two_processes_train_one_network(home, work):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

@@ -40,7 +40,6 @@ _HELD_OUT = ("ewt.dev", "wikigold.dev")
 )
 @options.labelled_words
 @click.option("--held-out", multiple=True, default=_HELD_OUT, help="Corpora to calibrate on.")
-@options.borrow
 @options.wordnet
 @options.work
 @click.pass_context
@@ -56,7 +55,6 @@ def build(
     n_teachers: int,
     n_words: int,
     held_out: tuple[str, ...],
-    borrow: Path | None,
     wordnet: Path,
     workspace: Workspace,
 ) -> None:
@@ -84,7 +82,7 @@ def build(
     for seed, run in enumerate(teachers):
         train("teacher", run, changes=(f"seed = {seed}",))
     step(data.label, text=text, runs=teachers, n_words=n_words, weights=weights)
-    train("student", "student", borrow=borrow)
+    train("student", "student")
     for start, run in pairwise(_STUDENT_RUNS):
         train(run, run, start=start)
     step(models.export, run=_STUDENT_RUNS[-1], out=out, name=name, held_out=held_out)

@@ -18,7 +18,6 @@ from polytag_training.workspace import Workspace
 @click.argument("recipe")
 @click.option("--run", help="The checkpoint's name.  [default: the recipe's]")
 @click.option("--start", metavar="RUN_OR_BUNDLE", help="Go on from these weights.")
-@options.borrow
 @options.changes
 @options.wordnet
 @options.work
@@ -26,15 +25,11 @@ def train(
     recipe: str,
     run: str | None,
     start: str | None,
-    borrow: Path | None,
     changes: tuple[str, ...],
     wordnet: Path,
     workspace: Workspace,
 ) -> None:
     """Train by RECIPE: gold, teacher, student, extras, or a .toml file."""
-    if start and borrow:
-        raise click.UsageError("Give either --start or --borrow.")
-    lender = load_network(Bundle(borrow)) if borrow else None
     network = None
     if start and workspace.checkpoint(start).exists():
         network = load_checkpoint(workspace.checkpoint(start))
@@ -42,7 +37,7 @@ def train(
         network = load_network(Bundle(Path(start)))
     settings = read_recipe(recipe, changes)
     run = run or Path(recipe).stem
-    train_run(workspace, settings, run, wordnet=wordnet, start=network, lender=lender)
+    train_run(workspace, settings, run, wordnet=wordnet, start=network)
 
 
 @click.command()

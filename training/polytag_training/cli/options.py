@@ -31,12 +31,6 @@ changes = click.option(
 wordnet = click.option(
     "--wordnet", type=NEW, default="/usr/share/wordnet", help="WordNet's database files."
 )
-borrow = click.option(
-    "--borrow",
-    type=FOLDER,
-    metavar="BUNDLE",
-    help="Begin a new student with this bundle's encoder, and its heads that fit the recipe.",
-)
 labelled_words = click.option(
-    "--words", "n_words", default=2_000_000, help="How many words the teacher labels."
+    "--words", "n_words", default=10_000_000, help="How many words the teacher labels."
 )

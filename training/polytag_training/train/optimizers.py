@@ -21,7 +21,6 @@ class Rates(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rest: float = 0.002
     tables: float = 0.01
     words: float = 0.002
-    encoder: float = 1.0  # a factor on the encoder's rates, so that a borrowed one forgets less
     weight_decay: float = 0.01
     warm_up: float = 0.03  # shares of the run: rising, then level, then falling to zero
     cool_down: float = 0.7
@@ -76,7 +75,7 @@ def _orthogonalised(updates: Tensor) -> Tensor:
 
 def build_optimizers(network: Network, rates: Rates) -> list[torch.optim.Optimizer]:
     """Each group of weights has its `peak` rate, from which the loop sets its `lr`."""
-    weights: defaultdict[tuple[str, float], list[Tensor]] = defaultdict(list)
+    weights: defaultdict[str, list[Tensor]] = defaultdict(list)
     for path, module in network.named_modules():
         for weight in (w for w in module.parameters(recurse=False) if w.requires_grad):
             is_hidden = isinstance(module, Dense) and weight.ndim == 2 and "output" not in path
@@ -84,11 +83,10 @@ def build_optimizers(network: Network, rates: Rates) -> list[torch.optim.Optimiz
                 kind = "words" if module.sparse else "tables"
             else:
                 kind = "matrices" if is_hidden and rates.matrices else "rest"
-            factor = rates.encoder if path.startswith("encoder") else 1
-            weights[kind, factor * getattr(rates, kind)].append(weight)
+            weights[kind].append(weight)
 
     def groups(*kinds: str) -> list[dict[str, Any]]:
-        return [{"params": w, "peak": peak} for (kind, peak), w in weights.items() if kind in kinds]
+        return [{"params": w, "peak": getattr(rates, k)} for k, w in weights.items() if k in kinds]
 
     decay, optimizers = rates.weight_decay, list[torch.optim.Optimizer]()
     if dense := groups("rest", "tables"):

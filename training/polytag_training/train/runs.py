@@ -21,7 +21,6 @@ from polytag_training.scoring.evaluate import evaluate, summary
 from polytag_training.tasks.registry import kind_of
 from polytag_training.teacher.encoder import PretrainedEncoder
 from polytag_training.teacher.reader import Text, texts_of
-from polytag_training.train.borrowing import borrow_weights
 from polytag_training.train.loop import train
 from polytag_training.train.recipe import Recipe
 from polytag_training.workspace import Workspace
@@ -36,17 +35,13 @@ def train_run(
     *,
     wordnet: Path,
     start: Network | None = None,
-    lender: Network | None = None,
     design: type[Network] = Network,
 ) -> Network:
-    """Go on from `start`, or train a new network of the class `design` that may have a `lender`."""
+    """Go on from `start`, or train a new network of the class `design`."""
     mixture = Mixture.from_workspace(recipe, workspace)
-    if start:
-        network = continued_network(mixture, start)
-    else:
-        network = new_network(mixture, workspace, design)
-        if lender:
-            borrow_weights(network, lender)
+    network = (
+        continued_network(mixture, start) if start else new_network(mixture, workspace, design)
+    )
     if isinstance(network.encoder, PretrainedEncoder):
         network.encoder.read.keep_in(workspace.readings)
         if not workspace.checkpoint(run).exists():
