@@ -33,7 +33,18 @@ def participants(tree: Tree, head: int, roles: list[Role]) -> list[Role]:
                 kept.append(Role(role.label[2:], noun, FROM_TREE))
         elif role.label not in _NOT_PARTICIPANTS and not _is_aside(tree, role):
             kept.append(_without_afterthought(tree, role))
-    return kept
+    # A phrase such as "as a gift" is not lost where the role head missed it.
+    missed = (_with_preposition(tree, row) for row in tree.dependents(head, ("obl",)))
+    return kept + [Role("ARGM-ADV", each, FROM_TREE) for each in missed if _is_free(each, roles)]
+
+
+def _with_preposition(tree: Tree, noun: int) -> Phrase:
+    phrase = tree.phrase(noun)
+    return replace(phrase, start=min([phrase.start, *tree.dependents(noun, ("case",))]))
+
+
+def _is_free(phrase: Phrase, roles: list[Role]) -> bool:
+    return all(r.phrase.end <= phrase.start or phrase.end <= r.phrase.start for r in roles)
 
 
 def missed_object(tree: Tree, verb: int, roles: list[Role]) -> Role | None:
@@ -41,8 +52,7 @@ def missed_object(tree: Tree, verb: int, roles: list[Role]) -> Role | None:
     label = next((x for x in ("ARG1", "ARG2") if all(role.label != x for role in roles)), None)
     for row in tree.dependents(verb, ("obj", "xcomp", "ccomp")) if label else ():
         phrase = tree.phrase(row)
-        is_free = all(r.phrase.end <= phrase.start or phrase.end <= r.phrase.start for r in roles)
-        if label and is_free and phrase.start > verb:
+        if label and _is_free(phrase, roles) and phrase.start > verb:
             return Role(label, phrase, FROM_TREE)
     return None
 
