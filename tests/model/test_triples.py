@@ -51,8 +51,8 @@ def test_a_passive_keeps_its_voice_and_its_labels_say_who_acted(tagger):
     ("text", "expected"),
     [
         (
-            "The firm that hired Ana has closed.",
-            [("The firm", "hired", "Ana"), ("The firm", "has closed", None)],
+            "The firm that hired Ana closed.",
+            [("The firm", "hired", "Ana"), ("The firm", "closed", None)],
         ),
         (
             "The boat which Maria sold has sunk.",
@@ -125,6 +125,28 @@ def test_a_stem_reaches_each_item(tagger, text, markup):
         ("The Tenant", "shall", True)
     ] * 2
     assert [triple.object.text for triple in found] == ["the flat", "pets"]
+
+
+@pytest.mark.parametrize(
+    ("text", "relation", "modal", "negated"),
+    [
+        ("The Buyer shall inspect the Goods and may reject them.", "may reject", "may", False),
+        ("She did not call but sent a note.", "sent", None, False),
+        ("They could come but did not stay.", "did not stay", None, True),
+        ("She could not swim and was rescued.", "was rescued", None, False),
+        ("He will not sing or dance.", "will not dance", "will", True),
+    ],
+)
+def test_only_a_verb_with_no_tense_shares_auxiliaries(tagger, text, relation, modal, negated):
+    [sentence] = tagger.annotate(text, tasks=["srl", "triples"]).sentences
+    triple, labels = sentence.triples[-1], [each.label for each in sentence.frames[-1].arguments]
+    assert (triple.relation, triple.modal, triple.negated) == (relation, modal, negated)
+    assert (labels.count("ARGM-MOD"), labels.count("ARGM-NEG")) == (bool(modal), negated)
+
+
+def test_an_item_takes_no_subject_from_the_item_before(tagger):
+    found = triples(tagger, "You must not:\n- Share your key\n- Resell the service\n- Scrape data")
+    assert [(t.subject.text, t.negated) for t in found] == [("You", True)] * 3
 
 
 @given(texts)

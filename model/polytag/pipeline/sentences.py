@@ -56,6 +56,17 @@ class SentenceBatch:
         """Whether each row begins such an item, and no punctuation parts it from the one before."""
         return self._numbers[:, Column.START] == Start.ITEM_APART.value
 
+    def item_stops(self) -> Indexes | None:
+        """For each row in a list's item, where the next item that `begins_apart` starts; else 0.
+
+        Heads cannot see where such items end, so decoders rule on it. None if there are none.
+        """
+        if not len(firsts := self.begins_apart.nonzero()[0]):
+            return None
+        rows, n_items = self.sentences.rows, self.begins_item.cumsum()
+        stops = np.append(firsts, len(rows))[firsts.searchsorted(rows, "right")]
+        return np.where(n_items > n_items[rows - self.sentences.position], stops, 0)
+
     @property
     def follows_space(self) -> np.ndarray:
         return self._numbers[:, -1] != Space.NONE.value

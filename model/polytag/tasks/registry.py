@@ -38,7 +38,7 @@ TASKS = {
         "tags", ("predicate",), reads=("pos",), part_of="srl", decoder=PredicateDecoder
     ),
     FIRST_SENSES: Task(None, needs=("lemma", "predicate"), part_of="srl", decoder=RolesetDecoder),
-    "srl": Task("roles", ("role",), reads=("predicate",)),
+    "srl": Task("roles", ("role",), reads=("pos", "predicate")),
     ARGUMENT_HEAD: Task("arguments", part_of="srl"),
     "roleset": Task("rolesets", reads=("lemma", "srl"), part_of="srl"),
     "_frames": Task(

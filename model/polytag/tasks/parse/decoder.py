@@ -28,7 +28,7 @@ class ParseDecoder(Decoder):
         self._features: list[Any] = [None if x == NO_FEATURES else x for x in labels["features"]]
 
     def decode(self, batch: SentenceBatch, found: Found, options: Options) -> Parse:
-        return parse(self.model.run, batch.inputs(), self._relations)
+        return parse(self.model.run, batch.inputs(), self._relations, batch.item_stops())
 
     def results(
         self, batch: SentenceBatch, found: Found, options: Options

@@ -16,6 +16,8 @@ from polytag.tasks.parse.trees import best_heads
 RELATION_HEAD = "_relations"
 MAX_ARC_LENGTH = 8  # longer arcs share a row of the relation head's table
 
+_RULED_OUT = -1e4
+
 
 class Arcs(NamedTuple):
     scores: Any  # (n_tokens, ARC_WINDOW)
@@ -60,9 +62,15 @@ def label_arcs(run: Run, tokens: Inputs, arcs: Arcs, heads: Indexes) -> dict[str
     return dict(run(RELATION_HEAD, inputs))
 
 
-def parse(run: Run, tokens: Inputs, relations: list[str]) -> Parse:
-    """`relations` are the relation head's classes. The root, and only the root, gets `root`."""
+def parse(run: Run, tokens: Inputs, relations: list[str], stops: Indexes | None = None) -> Parse:
+    """`relations` are the relation head's classes. The root, and only the root, gets `root`.
+
+    A token's head comes before the row that `stops` has for it, unless that is 0.
+    """
     arcs = score_arcs(run, tokens)
+    if stops is not None:
+        rows = arcs.first_rows[:, None] + np.arange(ARC_WINDOW)
+        arcs.scores[(rows >= stops[:, None]) & (stops[:, None] > 0)] = _RULED_OUT
     heads = best_heads(arcs.scores, arcs.first_rows, tokens.segments)
     probabilities = label_arcs(run, tokens, arcs, heads)
     allowed = probabilities["relation"].copy()

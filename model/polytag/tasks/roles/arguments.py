@@ -1,6 +1,7 @@
 """Each predicate's arguments. Pairs are scored in blocks, so that memory stays bounded."""
 
 from collections.abc import Iterator
+from itertools import compress
 from operator import iadd
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from polytag.tasks.base import Decoder, Found, Steps, Task
 from polytag.tasks.bio import Spans, span_types
 from polytag.tasks.calibration import CalibrationCurve
 from polytag.tasks.candidates import fit_together, is_wanted
+from polytag.tasks.roles.auxiliaries import AUXILIARY_ROLES, reaches_predicate
 from polytag.tasks.roles.predicates import Predicates
 from polytag.tasks.roles.rolesets import FIRST_SENSES
 from polytag.tasks.roles.scoring import ARGUMENT_HEAD, Candidates, RoleScorer, role_inputs
@@ -23,7 +25,7 @@ from polytag.tasks.tags import names_of
 PAIR_BUDGET = 3072  # (predicate, token) pairs scored at once; more are no faster
 LEAST_PRESENCE = 0.25  # the probability of being an argument of any type that a span needs
 
-_ONCE_ONLY = ("V", *(f"ARG{number}" for number in range(6)))
+_ONCE_ONLY = ("V", "ARGM-MOD", *(f"ARG{number}" for number in range(6)))
 
 
 class Arguments(NamedTuple):
@@ -57,7 +59,9 @@ class ArgumentDecoder(Decoder):
                 yield
             more = self._decode_block(batch, tokens, traits, found["predicate"], block, options)
             arguments = Arguments._make(map(iadd, arguments, more, strict=True))
-        return arguments
+        if "pos" not in found:
+            return arguments
+        return _without_strays(arguments, found["predicate"].rows, found["pos"]["xpos"])
 
     def results(self, batch: SentenceBatch, found: Found, options: Options) -> dict[str, list[str]]:
         return {}  # arguments reach the caller inside frames
@@ -82,10 +86,10 @@ class ArgumentDecoder(Decoder):
             self.model.run, own, rows - offset, None if traits is None else traits[block]
         )
         frame_of, row_of = pairs["pair_frame"], pairs["pair_token"] + offset
-        if np.count_nonzero(batch.begins_apart):
-            outputs["role"][_in_later_item(batch, rows[frame_of], row_of)] = np.eye(
-                1, 2 * len(self._types) + 1
-            )
+        if (stops := batch.item_stops()) is not None:  # an argument is never in another item
+            of_token, of_predicate = stops[row_of], stops[rows[frame_of]]
+            is_apart = (of_token != of_predicate) & (of_token > 0) & (of_predicate > 0)
+            outputs["role"][is_apart] = np.eye(1, 2 * len(self._types) + 1)
         candidates = self._scorer.score_spans(self.model.run, pairs, outputs)
         spans = self._choose(candidates, frame_of, predicates.probabilities[block], options)
         starts = row_of[spans.starts]
@@ -115,14 +119,17 @@ class ArgumentDecoder(Decoder):
         return fit_together(spans, np.where(self._is_once_only[spans.types], places, -1))
 
 
-def _in_later_item(batch: SentenceBatch, predicates: Indexes, tokens: Indexes) -> np.ndarray:
-    """For each pair, whether its predicate is in a list's item and its token is in a later one.
-
-    It matters where no punctuation parts the items, so that the role head cannot see their ends.
-    """
-    n_items, n_apart = batch.begins_item.cumsum(), batch.begins_apart.cumsum()
-    firsts = batch.sentences.starts[batch.sentences.owner[predicates]]
-    return (n_items[predicates] > n_items[firsts]) & (n_apart[tokens] > n_apart[predicates])
+def _without_strays(arguments: Arguments, predicates: Indexes, tags: list[str]) -> Arguments:
+    """Drop each modal and negation that belongs to another verb alone."""
+    frames, labels, starts, ends, scores, verb_parts = arguments
+    is_kept = [
+        label not in AUXILIARY_ROLES or reaches_predicate(tags[start : predicates[frame] + 1])
+        for frame, label, start in zip(frames, labels, starts, strict=True)
+    ]
+    if all(is_kept):
+        return arguments
+    columns = (list(compress(each, is_kept)) for each in (frames, labels, starts, ends, scores))
+    return Arguments._make([*columns, verb_parts])
 
 
 def _blocks(sentences: Segments, predicates: Indexes) -> Iterator[slice]:
